@@ -1,0 +1,67 @@
+"""The kernels on the CPU: shoes are packed into vector lanes and handed to the Numba loops."""
+
+import numpy as np
+
+from solver.blackjack.cpu_loops import REMOVALS_PER_PASS, Styles, Workspace, solve_family, sum_finishes
+from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes
+from solver.blackjack.hand_plan import STANDINGS, unsplit_family
+from solver.blackjack.kernels import Request
+from solver.blackjack.shoes import SPAN
+from solver.lanes import LANES, MASK, empty_lanes
+
+
+class CpuKernels:
+    shoes_per_batch = 32
+
+    def hand_tables(self, request: Request) -> np.ndarray:
+        tables = np.zeros((len(request.plays), 3, request.slots, 10))
+        dealers = [dealer_plan(family.pair_rank, request.hit_soft_17) for family, _ in request.families]
+        work = _workspace(dealers, max(removals for _, removals in request.families))
+        for first in range(0, len(request.shoes), LANES):
+            _fill_lanes(work.left, request.shoes["left"][first : first + LANES])
+            _fill_lanes(work.ways, request.shoes["ways"][first : first + LANES])
+            styles = _styles(request.plays, first)
+            for (family, removals), dealer in zip(request.families, dealers, strict=True):
+                solve_family(family, dealer, removals, work, styles, tables)
+        return tables
+
+    def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+        ways, chances = empty_lanes(11, SPAN), empty_lanes(10 * len(OUTCOMES))
+        outcomes = []
+        for first in range(0, len(shoes), LANES):
+            _fill_lanes(ways, shoes["ways"][first : first + LANES])
+            sum_finishes(finishes(hit_soft_17), ways, chances)
+            outcomes.append(chances.T.copy())
+        return np.concatenate(outcomes)[: len(shoes)].reshape(len(shoes), 10, len(OUTCOMES))
+
+
+def _workspace(dealers: list[DealerPlan], removals: int) -> Workspace:
+    def most(field: str) -> int:
+        return max(int(np.diff(dealer.upcards[field]).max()) for dealer in dealers)
+
+    hands = len(unsplit_family().hands)
+    return Workspace(
+        left=empty_lanes(11, SPAN),
+        ways=empty_lanes(11, SPAN),
+        pair_ways=empty_lanes(SPAN, SPAN),
+        products=empty_lanes(most("first_prefix")),
+        paid=empty_lanes(STANDINGS, most("first_bin")),
+        stand=empty_lanes(removals + -removals % REMOVALS_PER_PASS, hands),
+        best=empty_lanes(hands),
+        options=empty_lanes(3),
+    )
+
+
+def _fill_lanes(vectors: np.ndarray, by_shoe: np.ndarray) -> None:
+    """Spare lanes repeat a shoe, so that they compute on ordinary numbers."""
+    vectors[:] = np.moveaxis(by_shoe[np.arange(LANES) % len(by_shoe)], 0, -1)
+
+
+def _styles(plays: np.ndarray, first_shoe: int) -> Styles:
+    start, end = np.searchsorted(plays["shoe"], [first_shoe, first_shoe + LANES])
+    rows: dict[tuple[int, int], list[int]] = {}
+    for row, (shoe, charlie, choosing) in enumerate(plays[start:end].tolist(), start):
+        rows.setdefault((charlie, choosing), [-1] * LANES)[shoe - first_shoe] = row
+    charlies, choosings = map(np.array, zip(*rows, strict=True))
+    hits = np.zeros((len(rows), 10, len(unsplit_family().hands)), MASK)
+    return Styles(charlies, choosings, np.array(list(rows.values())), hits)

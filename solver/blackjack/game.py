@@ -1,0 +1,33 @@
+"""Blackjack, as the layers above see it."""
+
+import numpy as np
+
+from solver.backends import Backend
+from solver.blackjack.batch import BlackjackSolver
+from solver.blackjack.parameters import PARAMETERS, complete
+from solver.blackjack.results import RESULTS
+from solver.game import Columns, Game
+
+
+def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """Nearly all the work is the dealer's, and depends on the shoe and the soft-17 rule alone."""
+    keys = np.column_stack([cases["shoe"], cases["hit_soft_17"]]).astype(np.uint16, order="C")
+    return cases["hit_soft_17"], keys.view(f"V{keys[0].nbytes}").ravel()
+
+
+def _solver(backend: Backend) -> BlackjackSolver:
+    # Imported here so that each back end needs only its own libraries.
+    if backend.gpu is not None:
+        from solver.blackjack.cuda_kernels import CudaKernels
+
+        return BlackjackSolver(CudaKernels(backend.gpu))
+    if backend.name == "cpu":
+        from solver.blackjack.cpu_kernels import CpuKernels
+
+        return BlackjackSolver(CpuKernels())
+    from solver.blackjack.numpy_kernels import NumpyKernels
+
+    return BlackjackSolver(NumpyKernels())
+
+
+BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, _solver)

@@ -1,0 +1,58 @@
+"""What the rules of each case allow, as arrays with a row per case."""
+
+import numpy as np
+
+from solver.blackjack.cards import ACE, FIRST_CARD, OPENING_OF, PIPS, SECOND_CARD, TEN
+from solver.game import Columns
+
+_IS_ACE, _IS_TEN = np.arange(10) == ACE, np.arange(10) == TEN
+# A two-card hand with an ace is soft, and so in no range of hard totals.
+_HARD_TOTAL = np.where(FIRST_CARD == ACE, 0, PIPS[FIRST_CARD] + PIPS[SECOND_CARD])
+
+
+def checked_upcards(cases: Columns) -> np.ndarray:
+    """[case, upcard]: the dealer looks for a natural before the player acts."""
+    rule = cases["hole_card"][:, None]
+    return (_IS_ACE & (rule != "enhc")) | (_IS_TEN & (rule == "peek"))
+
+
+def may_double(cases: Columns) -> np.ndarray:
+    """[case, hand]"""
+    rule = cases["double"][:, None]
+    lowest = np.where(rule == "9-11", 9, 10)
+    return (rule == "any") | ((rule != "none") & (lowest <= _HARD_TOTAL) & (_HARD_TOTAL <= 11))
+
+
+def split_may_hit(cases: Columns) -> np.ndarray:
+    """[case, pair]"""
+    return ~_IS_ACE | (cases["split_aces"] != "one_card")[:, None]
+
+
+def split_may_double(cases: Columns) -> np.ndarray:
+    """[case, pair, second card]"""
+    by_pair = cases["double_after_split"][:, None] & (~_IS_ACE | (cases["split_aces"] == "double")[:, None])
+    return by_pair[:, :, None] & may_double(cases)[:, OPENING_OF]
+
+
+def hand_limits(cases: Columns) -> np.ndarray:
+    """[case, pair]: the most hands that the pair may become."""
+    limit = cases["max_hands"][:, None]
+    return np.where(_IS_ACE & ~cases["resplit_aces"][:, None], np.minimum(limit, 2), limit)
+
+
+def removals_needed(cases: Columns) -> np.ndarray:
+    """[case, pair]: how many counts of further pair cards (0, 1 ...) the split formula asks for."""
+    limit = hand_limits(cases)
+    return np.where((cases["split_method"] == "exact")[:, None], np.maximum(2 * limit - 3, 0), limit - 1)
+
+
+def removals_choosing(cases: Columns) -> np.ndarray:
+    """[case]: for how many counts of further pair cards a split hand chooses afresh."""
+    strategy = cases["split_strategy"]
+    return np.select([strategy == "cdz-", strategy == "cdp1"], [0, 1], np.iinfo(np.int8).max)
+
+
+def surrenders(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """[case, upcard] twice: late surrender is offered; early surrender is."""
+    rule = cases["surrender"][:, None]
+    return np.repeat(rule == "late", 10, axis=1), (rule == "early") | ((rule == "early_ten") & ~_IS_ACE)

@@ -1,0 +1,50 @@
+"""The only numbers that the kernels need from a shoe."""
+
+import numpy as np
+
+from solver.blackjack.cards import ACE, NATURAL_RANK, TEN
+
+# More cards than a hand (21), the other pair cards of eight split hands (15, padded) and the dealer (13) can hold.
+SPAN = 52
+ALL_RANKS = 10
+
+# left[r, n]: cards of rank r that remain once n of them are gone. Row ALL_RANKS counts the whole shoe.
+# ways[r, n]: ordered ways to draw n cards of rank r. Row ALL_RANKS holds reciprocals, so W is a plain product.
+SHOE = np.dtype([("left", "f8", (11, SPAN)), ("ways", "f8", (11, SPAN))], align=True)
+
+
+def shoe_tables(counts: np.ndarray, infinite: np.ndarray) -> np.ndarray:
+    """A SHOE record for each row of `counts`. An infinite shoe is one that drawing does not deplete."""
+    counts = np.column_stack([counts, counts.sum(axis=1)])
+    gone = np.where(infinite[:, None, None], 0, np.arange(SPAN))
+    shoes = np.empty(len(counts), SHOE)
+    left, ways = shoes["left"], shoes["ways"]
+    np.maximum(counts[:, :, None] - gone, 0, out=left)
+    # Past the last card some rank's factor is already zero; this keeps the divisor from being zero too.
+    np.maximum(left[:, ALL_RANKS], 1, out=left[:, ALL_RANKS])
+    ways[:, :, 0] = 1
+    np.cumprod(left[:, :, :-1], axis=2, out=ways[:, :, 1:])
+    ways[:, ALL_RANKS] = 1 / ways[:, ALL_RANKS]
+    return shoes
+
+
+def deal_chance(shoes: np.ndarray, cards: np.ndarray) -> np.ndarray:
+    """W of each multiset in `cards`, as [shoe, ...]."""
+    ways = shoes["ways"]
+    chance = ways[:, ALL_RANKS, cards.sum(axis=-1)]
+    for rank in range(10):
+        chance = chance * ways[:, rank, cards[..., rank]]
+    return chance
+
+
+def upcard_chances(shoes: np.ndarray, cards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two arrays [shoe, multiset, upcard]: W of `cards` and the upcard, and its part without a dealer's natural."""
+    size = cards.sum(axis=1)
+    left = np.take(shoes["left"].reshape(len(shoes), -1), np.arange(10) * SPAN + cards, axis=1)
+    total = shoes["left"][:, ALL_RANKS]
+    dealt = (deal_chance(shoes, cards) / total[:, size])[:, :, None] * left
+    live = dealt.copy()
+    hole_cards = total[:, size + 1]
+    for upcard in (ACE, TEN):
+        live[:, :, upcard] *= (hole_cards - left[:, :, NATURAL_RANK[upcard]]) / hole_cards
+    return dealt, live

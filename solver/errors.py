@@ -1,0 +1,34 @@
+"""Errors that the user can put right, and the wording they share."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """The user's input is wrong. The message names the place and the fix."""
+
+
+class BackendError(InputError):
+    """The requested back end does not work on this machine."""
+
+
+class CaseError(InputError):
+    """The values of one case contradict each other."""
+
+    def __init__(self, index: int, message: str) -> None:
+        super().__init__(message)
+        self.index = index
+
+
+def suggest(word: object, known: Iterable[str]) -> str:
+    """A sentence with the nearest valid spelling, if one is near, and then all of them."""
+    choices = list(known)
+    nearest = difflib.get_close_matches(str(word).strip().lower(), choices, n=1, cutoff=0.55)
+    listing = f"Choose from: {', '.join(choices)}."
+    return f"Did you mean '{nearest[0]}'? {listing}" if nearest else listing
+
+
+def show(value: object) -> str:
+    """A value as a job file would spell it, cut short if it is long."""
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."

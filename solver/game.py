@@ -1,0 +1,48 @@
+"""What a game tells the layers above it."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from solver.backends import Backend
+from solver.parameters import Axis, Parameter
+
+# Arrays by name, each with a row per case.
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One table that a game can produce."""
+
+    name: str
+    description: str
+    axes: tuple[Axis, ...] = ()
+    dtype: type = np.float64
+    # For a result of small integers: what each stands for.
+    flags: tuple[tuple[int, str], ...] = ()
+
+
+class Solver(Protocol):
+    """A game on one back end."""
+
+    @property
+    def groups_per_batch(self) -> int:
+        """How many groups of cases that share work make a good batch."""
+
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        """Yield (indices into `cases`, their results) in pieces of bounded size. Safe to call from many threads."""
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    parameters: tuple[Parameter, ...]
+    results: tuple[Result, ...]
+    # Fills in values that follow from others; raises CaseError where they conflict.
+    complete: Callable[[Columns], Columns]
+    # (kind, key) for each case. Cases with equal keys share work; a batch is fastest when it is of one kind.
+    work_keys: Callable[[Columns], tuple[np.ndarray, np.ndarray]]
+    solver: Callable[[Backend], Solver]

@@ -1,0 +1,13 @@
+"""The games, by name."""
+
+from solver.blackjack.game import BLACKJACK
+from solver.errors import InputError, show, suggest
+from solver.game import Game
+
+GAMES = {game.name: game for game in (BLACKJACK,)}
+
+
+def find_game(name: object) -> Game:
+    if not isinstance(name, str) or name not in GAMES:
+        raise InputError(f"there is no game {show(name)}. {suggest(name, GAMES)}")
+    return GAMES[name]

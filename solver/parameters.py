@@ -1,0 +1,166 @@
+"""Kinds of parameter. Validation, the CSV reader, the file's schema and the manual all derive from these."""
+
+import math
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, ClassVar
+
+import numpy as np
+
+from solver.errors import InputError, show, suggest
+
+_NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A labelled dimension of a parameter or a result."""
+
+    name: str
+    labels: tuple[str, ...]
+    description: str
+
+
+@dataclass(frozen=True)
+class Parameter(ABC):
+    """One key of a case."""
+
+    name: str
+    default: Any
+    description: str
+
+    dtype: ClassVar[type]
+    # Set where one value is itself a list, with an entry for each label.
+    axis: ClassVar[Axis | None] = None
+
+    @property
+    @abstractmethod
+    def allowed(self) -> str:
+        """The valid values, in words."""
+
+    @abstractmethod
+    def parse(self, value: object) -> Any:
+        """The checked form of a value from a job file or from Python; raises InputError."""
+
+    def parse_text(self, text: str) -> Any:
+        """The checked form of a CSV cell."""
+        return self.parse(number_or_text(text))
+
+    @property
+    def unset(self) -> Any:
+        """What stands for a key that was left out; `Game.complete` may replace it."""
+        return self.default
+
+    def refuse(self, value: object, hint: str = "") -> InputError:
+        return InputError(f"{self.name} must be {self.allowed}, not {show(value)}. {hint}".strip())
+
+
+@dataclass(frozen=True)
+class Flag(Parameter):
+    dtype = np.bool_
+
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+    def parse(self, value: object) -> bool:
+        if not isinstance(value, bool):
+            raise self.refuse(value, "Write it without quotes." if str(value).lower() in ("true", "false") else "")
+        return value
+
+    def parse_text(self, text: str) -> bool:
+        spellings = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        return self.parse(spellings.get(text.lower(), text))
+
+
+@dataclass(frozen=True)
+class Choice(Parameter):
+    choices: tuple[str, ...]
+    dtype = np.str_
+
+    @property
+    def allowed(self) -> str:
+        return ", ".join(self.choices)
+
+    def parse(self, value: object) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            raise InputError(f"{self.name} cannot be {show(value)}. {suggest(value, self.choices)}")
+        return value
+
+    def parse_text(self, text: str) -> str:
+        return self.parse(text)
+
+
+@dataclass(frozen=True)
+class Number(Parameter):
+    lowest: float
+    highest: float
+    dtype: ClassVar[type] = np.float64
+
+    @property
+    def allowed(self) -> str:
+        return f"a number from {self.lowest} to {self.highest}"
+
+    def accepts(self, number: float) -> bool:
+        return self.lowest <= number <= self.highest
+
+    def parse(self, value: object) -> float:
+        number = as_number(value)
+        if number is None or not self.accepts(number):
+            quoted = isinstance(value, str) and _NUMBER.fullmatch(value)
+            raise self.refuse(value, "Write it without quotes." if quoted else "")
+        return number
+
+
+@dataclass(frozen=True)
+class Whole(Number):
+    # A value outside the range that is valid too, such as 0 for "off".
+    also: float | None = None
+    dtype: ClassVar[type] = np.int32
+
+    @property
+    def allowed(self) -> str:
+        span = f"a whole number from {self.lowest} to {self.highest}"
+        return span if self.also is None else f"{span}, or {self.also}"
+
+    def accepts(self, number: float) -> bool:
+        return number == self.also or (super().accepts(number) and number.is_integer())
+
+
+@dataclass(frozen=True)
+class Text(Parameter):
+    dtype = np.object_
+
+    @property
+    def allowed(self) -> str:
+        return "text"
+
+    def parse(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise self.refuse(value, "Put it in quotes.")
+        if "\0" in value:
+            raise self.refuse(value, "Take out the NUL character, which HDF5 cannot store.")
+        return value
+
+    def parse_text(self, text: str) -> str:
+        return self.parse(text)
+
+
+def as_number(value: object) -> float | None:
+    """`value` as a float, or None if it is not a number that a float can hold."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return None
+    try:
+        return None if math.isnan(value) else float(value)
+    except OverflowError:
+        return None
+
+
+def number_or_text(text: str) -> float | str:
+    """The number that `text` spells, or else the text itself for a parameter to refuse."""
+    if not _NUMBER.fullmatch(text):
+        return text
+    number = float(text)
+    return int(number) if number.is_integer() else number
