@@ -1,3 +1,106 @@
-class Gpu: ...
-class NoGpuError(Exception): ...
-def open_gpu(): raise NoGpuError("x")
+"""One GPU, through CuPy. CuPy checks no kernel argument, so every launch is checked here against the source."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from gpu_kernels.program import COMPILE_OPTIONS, KernelParameter, Program, read_source
+
+PROBE = Program(read_source("probe.cu"))
+
+
+class NoGpuError(RuntimeError):
+    """No GPU works here; the message says why."""
+
+
+@dataclass(frozen=True)
+class DeviceArray:
+    """A C-contiguous array on the GPU, held as bytes because CuPy has no record arrays."""
+
+    memory: Any
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+    def download(self) -> np.ndarray:
+        return self.memory.get().view(self.dtype).reshape(self.shape)
+
+
+class Gpu:
+    def __init__(self, cupy: Any) -> None:
+        self._cupy = cupy
+        self._compiled: dict[tuple[Program, str], Any] = {}
+        self.name: str = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.runtime.getDevice())["name"].decode()
+
+    def free_bytes(self) -> int:
+        """What the driver has free, and what CuPy's pool holds for reuse."""
+        return self._cupy.cuda.runtime.memGetInfo()[0] + self._cupy.get_default_memory_pool().free_bytes()
+
+    def upload(self, array: np.ndarray) -> DeviceArray:
+        as_bytes = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        return DeviceArray(self._cupy.asarray(as_bytes), array.shape, array.dtype)
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
+        return self._allocate(self._cupy.empty, shape, np.dtype(dtype))
+
+    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
+        return self._allocate(self._cupy.zeros, shape, np.dtype(dtype))
+
+    def launch(self, program: Program, kernel: str, grid: tuple[int, ...], threads: int, /, **arguments: Any) -> None:
+        """Run a kernel. Arguments go by name, so their order cannot be wrong."""
+        parameters = program.kernels[kernel]
+        if wrong := arguments.keys() ^ {parameter.name for parameter in parameters}:
+            raise TypeError(f"{kernel}: missing or unknown arguments: {', '.join(sorted(wrong))}")
+        values = tuple(_checked(kernel, parameter, arguments[parameter.name]) for parameter in parameters)
+        if (program, kernel) not in self._compiled:
+            self._compiled[program, kernel] = self._cupy.RawKernel(program.source, kernel, options=COMPILE_OPTIONS)
+        self._compiled[program, kernel](grid, (threads,), values)
+
+    def _allocate(self, allocate: Any, shape: tuple[int, ...], dtype: np.dtype) -> DeviceArray:
+        return DeviceArray(allocate(math.prod(shape) * dtype.itemsize, dtype=np.uint8), shape, dtype)
+
+
+@cache
+def open_gpu() -> Gpu:
+    """The current GPU, once a kernel has compiled and run on it. CuPy imports happily where none can."""
+    try:
+        import cupy
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
+            raise NoGpuError("CuPy is not installed; install cutcard's cuda12 or cuda13 extra") from error
+        raise NoGpuError(f"CuPy cannot be imported ({_first_line(error)})") from error
+    try:
+        gpu = Gpu(cupy)
+    except Exception as error:
+        raise NoGpuError(f"CUDA finds no usable GPU ({_first_line(error)}); see what nvidia-smi says") from error
+    try:
+        answer = gpu.zeros((1,), np.int32)
+        gpu.launch(PROBE, "echo", (1,), 1, value=21, answer=answer)
+        echoed = answer.download()[0]
+    except Exception as error:
+        raise NoGpuError(f"a kernel cannot run on the {gpu.name} ({_first_line(error)})") from error
+    if echoed != 21:
+        raise NoGpuError(f"a test kernel gave a wrong answer on the {gpu.name}")
+    return gpu
+
+
+def _checked(kernel: str, parameter: KernelParameter, value: Any) -> Any:
+    if parameter.is_pointer:
+        if isinstance(value, DeviceArray) and value.dtype == parameter.dtype:
+            return value.memory
+    elif isinstance(value, Real if parameter.dtype.kind == "f" else Integral):
+        # A Python int would go in as 64 bits. Passing through `item` makes NumPy refuse a value that does not fit.
+        return parameter.dtype.type(np.asarray(value).item())
+    given = f"a device array of {value.dtype}" if isinstance(value, DeviceArray) else type(value).__name__
+    raise TypeError(
+        f"{kernel}: {parameter.name} must be {parameter.type_name}{'*' * parameter.is_pointer}, not {given}"
+    )
+
+
+def _first_line(error: Exception) -> str:
+    lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
+    return lines[0] if lines else type(error).__name__

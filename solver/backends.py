@@ -13,6 +13,8 @@ from solver.errors import BackendError, InputError, show, suggest
 
 BACKEND_NAMES = ("auto", "cuda", "cpu", "numpy")
 MAX_THREADS = 1024
+# Each thread that feeds a GPU holds a large batch in host memory.
+_DEFAULT_GPU_THREADS = 8
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,10 @@ def select_backend(name: str = "auto", threads: int | None = None) -> Backend:
     """The named back end, or for `auto` the fastest that works. A named one never falls back to another."""
     if name not in BACKEND_NAMES:
         raise InputError(f"there is no back end {show(name)}. {suggest(name, BACKEND_NAMES)}")
-    if threads is None:
-        threads = _usable_cores()
-    elif isinstance(threads, bool) or not isinstance(threads, Integral) or not 1 <= threads <= MAX_THREADS:
+    whole = isinstance(threads, Integral) and not isinstance(threads, bool)
+    if threads is not None and not (whole and 1 <= threads <= MAX_THREADS):
         raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {show(threads)}.")
-    threads = int(threads)
+    cpu_threads = int(threads or _usable_cores())
 
     passed_over: list[str] = []
     if name in ("auto", "cuda"):
@@ -44,7 +45,7 @@ def select_backend(name: str = "auto", threads: int | None = None) -> Backend:
                 raise BackendError(f"the cuda back end cannot run: {error}. Or choose the cpu back end.") from error
             passed_over.append(f"cuda: {error}")
         else:
-            return Backend("cuda", gpu.name, threads, gpu)
+            return Backend("cuda", gpu.name, int(threads or min(cpu_threads, _DEFAULT_GPU_THREADS)), gpu)
     if name in ("auto", "cpu"):
         try:
             import numba  # noqa: F401
@@ -54,8 +55,8 @@ def select_backend(name: str = "auto", threads: int | None = None) -> Backend:
                 raise BackendError(f"the cpu back end cannot run: {cause}. Or choose the numpy back end.") from error
             passed_over.append(f"cpu: {cause}")
         else:
-            return Backend("cpu", processor_name(), threads, passed_over=tuple(passed_over))
-    return Backend("numpy", processor_name(), threads, passed_over=tuple(passed_over))
+            return Backend("cpu", processor_name(), cpu_threads, passed_over=tuple(passed_over))
+    return Backend("numpy", processor_name(), cpu_threads, passed_over=tuple(passed_over))
 
 
 def _usable_cores() -> int:

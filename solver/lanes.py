@@ -127,6 +127,19 @@ def select(typing_context: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     return _lanes(_mask, _lanes, _lanes), generate
 
 
+@intrinsic
+def keep_rolled(typing_context: Any) -> Any:
+    """Stop LLVM from unrolling the enclosing loop, which only slows a loop of two or three turns."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # LLVM adds no remainder loop around a convergent call, and this one emits no instruction.
+        nothing = ir.InlineAsm(ir.FunctionType(ir.VoidType(), []), "", "", side_effect=True)
+        builder.call(nothing, [], attrs=("convergent", "nounwind"))
+        return context.get_dummy_value()
+
+    return types.none(), generate
+
+
 _INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul", operator.truediv: "fdiv"}
 
 

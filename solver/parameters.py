@@ -140,8 +140,8 @@ class Text(Parameter):
     def parse(self, value: object) -> str:
         if not isinstance(value, str):
             raise self.refuse(value, "Put it in quotes.")
-        if "\0" in value:
-            raise self.refuse(value, "Take out the NUL character, which HDF5 cannot store.")
+        if re.search("[\0\ud800-\udfff]", value):
+            raise self.refuse(value, "HDF5 cannot store a NUL character or a lone surrogate; take it out.")
         return value
 
     def parse_text(self, text: str) -> str:

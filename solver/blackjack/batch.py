@@ -97,7 +97,7 @@ def _distinct_plays(cases: Columns, shoe_of: np.ndarray) -> tuple[np.ndarray, np
 
 def _split_families(cases: Columns) -> list[tuple[Family, int]]:
     removals = rules.removals_needed(cases).max(axis=0).tolist()
-    may_draw = rules.split_may_hit(cases).any(axis=0).tolist()
+    may_draw = np.logical_or.reduce(rules.split_may_hit(cases)).tolist()
     return [(split_family(rank, may_draw[rank]), removals[rank]) for rank in range(10) if removals[rank]]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from solver.blackjack.cpu_loops import REMOVALS_PER_PASS, Styles, Workspace, solve_family, sum_finishes
-from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes
+from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes, most_for_an_upcard
 from solver.blackjack.hand_plan import STANDINGS, unsplit_family
 from solver.blackjack.kernels import Request
 from solver.blackjack.shoes import SPAN
@@ -36,16 +36,13 @@ class CpuKernels:
 
 
 def _workspace(dealers: list[DealerPlan], removals: int) -> Workspace:
-    def most(field: str) -> int:
-        return max(int(np.diff(dealer.upcards[field]).max()) for dealer in dealers)
-
     hands = len(unsplit_family().hands)
     return Workspace(
         left=empty_lanes(11, SPAN),
         ways=empty_lanes(11, SPAN),
         pair_ways=empty_lanes(SPAN, SPAN),
-        products=empty_lanes(most("first_prefix")),
-        paid=empty_lanes(STANDINGS, most("first_bin")),
+        products=empty_lanes(most_for_an_upcard(dealers, "first_prefix")),
+        paid=empty_lanes(STANDINGS, most_for_an_upcard(dealers, "first_bin")),
         stand=empty_lanes(removals + -removals % REMOVALS_PER_PASS, hands),
         best=empty_lanes(hands),
         options=empty_lanes(3),

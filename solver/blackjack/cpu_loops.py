@@ -10,7 +10,7 @@ from solver.blackjack.hand_plan import STANDINGS, Family
 from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE
 from solver.blackjack.shoes import ALL_RANKS, SPAN
 from solver.jit import helper, kernel
-from solver.lanes import LANES, greater, load, multiply_add, select, splat, store
+from solver.lanes import LANES, greater, keep_rolled, load, multiply_add, select, splat, store
 
 # Counts of further pair cards that one pass over the cells serves: all that four hands need.
 REMOVALS_PER_PASS = 5
@@ -99,6 +99,7 @@ def _sum_terms(terms: np.ndarray, first: int, end: int, products: np.ndarray) ->
     for index in range(first, end):
         term = terms[index]
         total = multiply_add(splat(term.orderings), load(products, term.prefix), total)
+        keep_rolled()
     return total
 
 
@@ -142,6 +143,7 @@ def _sum_bins(cell: Any, bins: np.ndarray, paid: np.ndarray, inner_ways: np.ndar
     total = splat(0.0)
     for index in range(cell.first_bin, cell.end_bin):
         total = multiply_add(load(paid, index), load(inner_ways, bins[index].inner_cards), total)
+        keep_rolled()
     return total
 
 
@@ -168,6 +170,7 @@ def _after_drawing(hand: Any, returns: np.ndarray) -> Vector:
     total = splat(0.0)
     for rank in range(hand.draws):
         total = total + load(returns, hand.child[rank])
+        keep_rolled()
     return total
 
 

@@ -53,7 +53,7 @@ def finishes(hit_soft_17: bool) -> Finishes:
         grown = (upcards[:, None] << PACKED_BITS) + packed[:, None] + CARD
         distinct, same = np.unique(grown.ravel(), return_inverse=True)
         upcards, packed = np.divmod(distinct, 1 << PACKED_BITS)
-        orderings = np.bincount(same, np.repeat(orderings, 10))
+        orderings = np.bincount(same, np.repeat(orderings, 10)).astype(float)
         stops = dealer_stops(unpack(packed), hit_soft_17)
         finished.append((upcards[stops], packed[stops], orderings[stops]))
         upcards, packed, orderings = upcards[~stops], packed[~stops], orderings[~stops]
@@ -107,6 +107,11 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool) -> DealerPlan:
     return DealerPlan(upcards, prefixes, terms, bins, cells)
 
 
+def most_for_an_upcard(plans: list[DealerPlan], field: str) -> int:
+    """The most prefixes, bins or cells (a field of UPCARD) that a kernel must hold at once."""
+    return max(int(np.diff(plan.upcards[field]).max()) for plan in plans)
+
+
 @cache
 def _terms(hit_soft_17: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each term's upcard, run within its bin, cards and orderings."""
@@ -137,8 +142,8 @@ def _prefix_trees(upcard: np.ndarray, outer: np.ndarray) -> tuple[np.ndarray, np
         return keys - np.where(rank < 0, 0, CARD[rank])
 
     term_keys = (upcard << PACKED_BITS) + outer
-    nodes, _ = np.unique(term_keys, return_inverse=True)
-    while len(closed := np.unique(np.concatenate([nodes, parent_keys(nodes)]), return_inverse=True)[0]) > len(nodes):
+    nodes = np.unique(term_keys)
+    while len(closed := np.union1d(nodes, parent_keys(nodes))) > len(nodes):
         nodes = closed
     first = run_bounds(nodes >> PACKED_BITS)
     parents = parent_keys(nodes)

@@ -83,7 +83,7 @@ def _all_hands() -> np.ndarray:
     """Every unbusted multiset of two cards or more, packed, by falling hard total."""
     layers = [CARD]
     while len(layers[-1]):
-        grown = np.array(sorted(set((layers[-1][:, None] + CARD).ravel().tolist())))
+        grown = np.unique(layers[-1][:, None] + CARD)
         layers.append(grown[hard_total(unpack(grown)) <= 21])
     packed = np.concatenate(layers[1:])
     return packed[np.argsort(-hard_total(unpack(packed)), kind="stable")]

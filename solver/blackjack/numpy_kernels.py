@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from solver.blackjack.cards import unpack
 from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes
 from solver.blackjack.hand_plan import STANDINGS, Family, outer_cards, unsplit_family
-from solver.blackjack.cards import unpack
 from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE, Request
 from solver.blackjack.shoes import ALL_RANKS, deal_chance, upcard_chances
 

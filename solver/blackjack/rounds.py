@@ -47,7 +47,7 @@ def round_results(
     best, action = best_of(offered, played)
 
     # Doubling can run out only where hitting can, so it makes no difference whether it is allowed.
-    unknown = short.any(axis=1)
+    unknown = np.logical_or.reduce(short, axis=1)
     if "round_ev" in outputs:
         value = (_ORDERS * (best - forfeited)).reshape(len(best), -1).sum(axis=1)
         results["round_ev"] = np.where(unknown.any(axis=(1, 2)) | ~dealt.any(axis=(1, 2)), np.nan, value)

@@ -1,0 +1,207 @@
+// The blackjack kernels. solver/blackjack states the method, and defines the constants and structs used here.
+// No sum depends on the grid, and none is atomic, so a shoe's numbers are the same in any batch.
+
+// Hands of one group whose cells are in shared memory together.
+constexpr int HANDS_PER_TILE = 16;
+
+__device__ double sum_terms(const Term* terms, int first, int end, const double (&products)[MAX_PREFIXES]) {
+    double total = 0;
+#pragma unroll 1
+    for (int index = first; index < end; ++index) total += terms[index].orderings * products[terms[index].prefix];
+    return total;
+}
+
+// The return of standing, for one family of hands. Grid: (shoe, upcard, share of the groups).
+extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
+    const Shoe* __restrict__ shoes,
+    const Hand* __restrict__ hands, int hand_count,
+    const Group* __restrict__ groups, int group_count, const unsigned short* __restrict__ members,
+    int pair_rank, int inner_rank, int other_pair_cards, int removals,
+    const Upcard* __restrict__ upcards, const Prefix* __restrict__ prefixes, const Term* __restrict__ terms,
+    const Bin* __restrict__ bins, const Cell* __restrict__ cells,
+    double* __restrict__ stand)  // [shoe, upcard, removal, hand]
+{
+    __shared__ double left[ALL_RANKS + 1][SPAN];
+    __shared__ double ways[ALL_RANKS + 1][SPAN];
+    __shared__ double products[MAX_PREFIXES];
+    __shared__ double paid[STANDINGS][MAX_BINS];
+    __shared__ double by_cell[HANDS_PER_TILE][MAX_CELLS | 1];  // an odd row length spreads hands over the banks
+
+    const int thread = threadIdx.x, upcard = blockIdx.y;
+    const Upcard start = upcards[upcard], end = upcards[upcard + 1];
+    const int prefix_count = end.first_prefix - start.first_prefix;
+    const int bin_count = end.first_bin - start.first_bin;
+    const int cell_count = end.first_cell - start.first_cell;
+    prefixes += start.first_prefix;
+    bins += start.first_bin;
+    cells += start.first_cell;
+    stand += (blockIdx.x * 10LL + upcard) * removals * hand_count;
+
+    for (int index = thread; index < (ALL_RANKS + 1) * SPAN; index += THREADS) {
+        const int rank = index / SPAN, gone = index % SPAN;
+        left[rank][gone] = shoes[blockIdx.x].left[rank][gone];
+        ways[rank][gone] = shoes[blockIdx.x].ways[rank][gone];
+    }
+    __syncthreads();
+
+    for (int group_index = blockIdx.z; group_index < group_count; group_index += gridDim.z) {
+        const Group group = groups[group_index];
+        const Hand& held = hands[members[group.first_member]];
+
+        // Outer ranks. Each thread walks its own prefix up to the root, which spares a barrier for each level.
+        double root = 1;
+        for (int rank = 0; rank < 10; ++rank)
+            if (rank != pair_rank && rank != inner_rank) root *= ways[rank][held.cards[rank]];
+        for (int index = thread; index < prefix_count; index += THREADS) {
+            double product = root;
+            for (int node = index; node != 0; node = prefixes[node].parent) {
+                const Prefix prefix = prefixes[node];
+                product *= left[prefix.rank][held.cards[prefix.rank] + prefix.seen];
+            }
+            products[index] = product;
+        }
+        __syncthreads();
+
+        for (int index = thread; index < bin_count; index += THREADS) {
+            const Bin& bin = bins[index];
+            double unbeaten = 2 * sum_terms(terms, bin.first_term[0], bin.first_term[1], products);
+            for (int standing = 0; standing < group.standings; ++standing) {
+                const double equal = standing == STANDINGS - 1
+                    ? 0 : sum_terms(terms, bin.first_term[standing + 1], bin.first_term[standing + 2], products);
+                paid[standing][index] = unbeaten - equal;
+                unbeaten -= 2 * equal;
+            }
+        }
+        __syncthreads();
+
+        for (int first = group.first_member; first < group.end_member; first += HANDS_PER_TILE) {
+            const int tile = min(HANDS_PER_TILE, group.end_member - first);
+
+            // The inner rank.
+            for (int item = thread; item < tile * cell_count; item += THREADS) {
+                const int member = item % tile, cell = item / tile;
+                const Hand& hand = hands[members[first + member]];
+                const int standing = hand.standing, inner_cards = hand.cards[inner_rank];
+                double total = 0;
+#pragma unroll 1
+                for (int bin = cells[cell].first_bin; bin < cells[cell].end_bin; ++bin)
+                    total += paid[standing][bin] * ways[inner_rank][inner_cards + bins[bin].inner_cards];
+                by_cell[member][cell] = total;
+            }
+            __syncthreads();
+
+            // The pair rank, and the count of all cards.
+            for (int item = thread; item < tile * removals; item += THREADS) {
+                const int member = item % tile, removed = item / tile;
+                const int index = members[first + member];
+                const int pair_cards = hands[index].cards[pair_rank] + other_pair_cards + removed;
+                const int all_cards = hands[index].size + other_pair_cards + removed;
+                double total = 0;
+                for (int place = 0; place < cell_count; ++place) {
+                    const Cell cell = cells[place];
+                    total += by_cell[member][place] * ways[pair_rank][pair_cards + cell.pair_cards]
+                        * ways[ALL_RANKS][all_cards + cell.pair_cards + cell.other_cards];
+                }
+                stand[removed * hand_count + index] = total;
+            }
+            __syncthreads();
+        }
+    }
+}
+
+// W of the hand, `gone` pair cards and the upcard, with no natural for the dealer.
+__device__ double live_chance(const Shoe& shoe, const Hand& hand, int pair_rank, int gone, int upcard) {
+    const int size = hand.size + gone + 1;
+    double chance = shoe.ways[ALL_RANKS][size];
+    for (int rank = 0; rank < 10; ++rank)
+        chance *= shoe.ways[rank][hand.cards[rank] + gone * (rank == pair_rank) + (rank == upcard)];
+    if (upcard == ACE || upcard == TEN) {
+        const int rank = ACE + TEN - upcard;
+        const double hole_cards = shoe.left[ALL_RANKS][size];
+        chance *= (hole_cards - shoe.left[rank][hand.cards[rank] + gone * (rank == pair_rank)]) / hole_cards;
+    }
+    return chance;
+}
+
+template <typename Returns>
+__device__ double after_drawing(const Hand& hand, const Returns& returns) {
+    double total = 0;
+    for (int rank = 0; rank < hand.draws; ++rank) total += returns[hand.child[rank]];
+    return total;
+}
+
+// Hitting and standing, for one family of hands; fills its slots of the hand tables. Grid: (play, upcard).
+extern "C" __global__ void __launch_bounds__(THREADS) play_family(
+    const Shoe* __restrict__ shoes, const Play* __restrict__ plays,
+    const Hand* __restrict__ hands, int hand_count,
+    const unsigned short* __restrict__ levels, int level_count,
+    const unsigned short* __restrict__ openings, int opening_count,
+    int pair_rank, int other_pair_cards, int removals, int first_slot, int slot_count,
+    const double* __restrict__ stand,  // [shoe, upcard, removal, hand]
+    unsigned char* __restrict__ hits,  // [play, upcard, unsplit hand]: the policy, kept from launch to launch
+    double* __restrict__ tables)       // [play, option, slot, upcard]
+{
+    __shared__ double best[MAX_HANDS];
+
+    const int thread = threadIdx.x, upcard = blockIdx.y;
+    const Play play = plays[blockIdx.x];
+    const Shoe& shoe = shoes[play.shoe];
+    hits += (blockIdx.x * 10LL + upcard) * MAX_HANDS;
+    tables += blockIdx.x * 3LL * slot_count * 10 + upcard;
+
+    for (int removed = 0; removed < removals; ++removed) {
+        const double* standing = stand + ((play.shoe * 10LL + upcard) * removals + removed) * hand_count;
+        const bool chooses = other_pair_cards == 0 || removed < play.choosing;
+        const int gone = other_pair_cards + removed;
+
+        for (int level = 0; level < level_count; ++level) {
+            for (int index = levels[level] + thread; index < levels[level + 1]; index += THREADS) {
+                const Hand& hand = hands[index];
+                if (hand.size == play.charlie) {
+                    best[index] = 2 * live_chance(shoe, hand, pair_rank, gone, upcard);
+                    continue;
+                }
+                const double hitting = after_drawing(hand, best);
+                if (chooses) {
+                    const double margin = TIE * live_chance(shoe, hand, pair_rank, gone, upcard);
+                    hits[hand.identity] = hitting > standing[index] + margin;
+                }
+                best[index] = hits[hand.identity] ? hitting : standing[index];
+            }
+            __syncthreads();
+        }
+
+        for (int opening = thread; opening < opening_count; opening += THREADS) {
+            const int index = openings[opening], slot = first_slot + removed * SLOTS_PER_REMOVAL + opening;
+            tables[(STAND * slot_count + slot) * 10] = standing[index];
+            tables[(HIT * slot_count + slot) * 10] = after_drawing(hands[index], best);
+            tables[(DRAW_ONE * slot_count + slot) * 10] = after_drawing(hands[index], standing);
+        }
+        __syncthreads();
+    }
+}
+
+// The chance of each upcard and outcome together. Grid: (shoe, upcard and outcome).
+extern "C" __global__ void __launch_bounds__(THREADS) sum_finishes(
+    const Shoe* __restrict__ shoes, const Finish* __restrict__ hands, const unsigned short* __restrict__ first,
+    double* __restrict__ chances)  // [shoe, upcard and outcome]
+{
+    static_assert((THREADS & (THREADS - 1)) == 0, "the sum below halves the block");
+    __shared__ double partial[THREADS];
+
+    const int thread = threadIdx.x, place = blockIdx.y;
+    const Shoe& shoe = shoes[blockIdx.x];
+    double total = 0;
+    for (int index = first[place] + thread; index < first[place + 1]; index += THREADS) {
+        const Finish& hand = hands[index];
+        double chance = shoe.ways[ALL_RANKS][hand.size];
+        for (int rank = 0; rank < 10; ++rank) chance *= shoe.ways[rank][hand.cards[rank]];
+        total += hand.orderings * chance;
+    }
+    partial[thread] = total;
+    for (int half = THREADS / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (thread < half) partial[thread] += partial[thread + half];
+    }
+    if (thread == 0) chances[1LL * blockIdx.x * gridDim.y + place] = partial[0];
+}

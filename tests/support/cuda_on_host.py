@@ -1,0 +1,103 @@
+"""A stand-in for the `cupy` module that runs the very kernel source on the host, under sanitizers."""
+
+import os
+import re
+import subprocess
+import weakref
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+HEADER = Path(__file__).with_suffix(".h")
+FLAGS = ["-O1", "-g", "-fsanitize=address,undefined,bounds-strict", "-fno-sanitize-recover=all", "-U_FORTIFY_SOURCE"]
+# The fibres' stacks live as long as the process, and are not where the sanitizer would put them.
+SANITIZER_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=0"
+MAX_GRID, MAX_THREADS = (2**31 - 1, 65535, 65535), 1024
+
+
+class KernelFault(Exception):
+    pass
+
+
+class Memory:
+    """Like device memory, this cannot be read by accident: it is no NumPy array."""
+
+    def __init__(self, data):
+        self.data = data
+
+    def get(self):
+        return self.data.copy()
+
+
+class HostCupy:
+    def __init__(self, build_folder, total_bytes=2**30):
+        self.build_folder, self.total_bytes = build_folder, total_bytes
+        self.launches = []
+        self._allocations = weakref.WeakSet()
+        runtime = SimpleNamespace(
+            getDevice=lambda: 0,
+            getDeviceProperties=lambda device: {"name": b"host stand-in"},
+            memGetInfo=lambda: (self._free_bytes(), self.total_bytes),
+        )
+        self.cuda = SimpleNamespace(runtime=runtime)
+
+    def get_default_memory_pool(self):
+        return SimpleNamespace(free_bytes=lambda: 0)
+
+    def asarray(self, array):
+        if array.nbytes > self._free_bytes():
+            raise MemoryError("out of device memory")
+        memory = Memory(array.copy())
+        self._allocations.add(memory)
+        return memory
+
+    def zeros(self, size, dtype):
+        return self.asarray(np.zeros(size, dtype))
+
+    def empty(self, size, dtype):
+        return self.asarray(np.full(size, 0xFF, dtype))  # reads as NaN
+
+    def RawKernel(self, code, name, options=()):
+        program = self._build(code, options)
+
+        def launch(grid, block, arguments):
+            self.launches.append((name, grid))
+            _run(program, name, grid, block, arguments)
+
+        return launch
+
+    def _free_bytes(self):
+        return self.total_bytes - sum(memory.data.nbytes for memory in self._allocations)
+
+    def _build(self, code, options):
+        program = self.build_folder / f"kernels{abs(hash(code))}"
+        if not program.exists():
+            names = re.findall(r'extern "C" __global__ void (?:__launch_bounds__\(\w+\) )?(\w+)', code)
+            choices = "".join(f'if (!strcmp(argv[1], "{name}")) return host::launch({name});\n' for name in names)
+            source = f'#include "{HEADER}"\n{code}\nint main(int, char** argv) {{\n{choices}return 1;\n}}\n'
+            subprocess.run(
+                ["g++", *options, *FLAGS, "-x", "c++", "-", "-o", program], input=source.encode(), check=True
+            )
+        return program
+
+
+def _run(program, name, grid, block, arguments):
+    grid, block = (*grid, 1, 1)[:3], (*block, 1, 1)[:3]
+    if not all(1 <= size <= most for size, most in zip(grid, MAX_GRID, strict=True)):
+        raise KernelFault(f"invalid grid {grid}")
+    if not 1 <= block[0] <= MAX_THREADS or block[1:] != (1, 1):
+        raise KernelFault(f"invalid or unsupported block {block}")
+    message = [np.array([*grid, *block], np.uint32).tobytes()]
+    for argument in arguments:
+        is_array = isinstance(argument, Memory)
+        # As in CuPy, a Python int goes in as 64 bits.
+        data = (argument.data if is_array else np.asarray(argument)).tobytes()
+        message += [np.array([len(data), is_array], np.uint64).tobytes(), data]
+    environment = os.environ | {"ASAN_OPTIONS": SANITIZER_OPTIONS}
+    run = subprocess.run([program, name], input=b"".join(message), capture_output=True, env=environment)
+    if run.returncode:
+        raise KernelFault(run.stderr.decode())
+    returned = np.frombuffer(run.stdout, np.uint8)
+    for memory in (argument for argument in arguments if isinstance(argument, Memory)):
+        memory.data[:], returned = returned[: memory.data.size], returned[memory.data.size :]
