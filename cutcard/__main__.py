@@ -1,0 +1,3 @@
+from cutcard.cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""What a result file holds. docs/file-format.md describes it for readers."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+FORMAT_VERSION = 1
+CASE = "case"
+
+
+class ResultFileError(Exception):
+    """A file is not a result file that this version can read."""
+
+
+@dataclass(frozen=True)
+class Dimension:
+    name: str
+    labels: tuple[str, ...]
+    description: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """A dataset with a row for each case, and `dimensions` after that."""
+
+    name: str
+    role: Literal["parameter", "result"]
+    description: str
+    dtype: np.dtype
+    dimensions: tuple[Dimension, ...] = ()
+    flags: tuple[tuple[int, str], ...] = ()
+
+    @property
+    def is_text(self) -> bool:
+        return self.dtype.kind in "OU"
+
+    @property
+    def stored_dtype(self) -> np.dtype:
+        """HDF5 has no boolean that every reader knows."""
+        return np.dtype(np.int8) if self.dtype.kind == "b" else self.dtype
+
+    @property
+    def row_shape(self) -> tuple[int, ...]:
+        return tuple(len(dimension.labels) for dimension in self.dimensions)
+
+    @property
+    def row_bytes(self) -> int:
+        """For text, what a short string takes: a reference, and an entry in the file's heap."""
+        return (48 if self.is_text else self.dtype.itemsize) * math.prod(self.row_shape)
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        attributes: dict[str, Any] = {"description": self.description, "role": self.role}
+        if self.flags:
+            values, meanings = zip(*self.flags, strict=True)
+            attributes |= {"flag_values": np.array(values, self.dtype), "flag_meanings": " ".join(meanings)}
+        return attributes
+
+
+def dimensions_of(tables: list[Table]) -> list[Dimension]:
+    return list(dict.fromkeys(dimension for table in tables for dimension in table.dimensions))
+
+
+def estimate_bytes(tables: list[Table], case_count: int) -> int:
+    case_number_bytes, metadata_bytes = 8, 100_000
+    return case_count * (case_number_bytes + sum(table.row_bytes for table in tables)) + metadata_bytes
