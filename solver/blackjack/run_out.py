@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from solver.blackjack import rules
-from solver.blackjack.cards import ACE, FIRST_CARD, NATURAL_RANK, OPENING_COUNT, PIPS, SECOND_CARD
+from solver.blackjack.cards import ACE, FIRST_CARD, NATURAL, NATURAL_RANK, OPENING_COUNT, PIPS, SECOND_CARD
 from solver.game import Columns
 
 Cards = tuple[int, ...]
@@ -70,7 +70,9 @@ def _short_cells(
             if (rest := _without(shoe, upcard, first, second)) is None:
                 continue
             hard = first + second + 2
-            short[:3, hand, upcard] = table.standing(rest), table.hitting(rest, hard, 2), table.one_card(rest, hard)
+            # Against a natural the dealer needs only a hole card.
+            standing = not any(rest) if hand == NATURAL else table.standing(rest)
+            short[:3, hand, upcard] = standing, table.hitting(rest, hard, 2), table.one_card(rest, hard)
             if first == second and removals[first] and table.is_played(rest):
                 starts = [_without(rest, *[first] * removed) for removed in range(removals[first])]
                 if may_hit[first] and follows_unsplit:

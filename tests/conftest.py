@@ -1,0 +1,36 @@
+import shutil
+import sys
+
+import pytest
+
+from gpu_kernels.device import Gpu, NoGpuError, open_gpu
+from solver.backends import Backend
+from tests.support.cuda_on_host import HostCupy
+
+
+@pytest.fixture(scope="session")
+def kernel_builds(tmp_path_factory):
+    if sys.platform != "linux" or not shutil.which("g++"):
+        pytest.skip("running kernels on the host needs Linux and g++")
+    return tmp_path_factory.mktemp("kernels")
+
+
+@pytest.fixture
+def host_cupy(kernel_builds):
+    return HostCupy(kernel_builds)
+
+
+@pytest.fixture(params=["host", pytest.param("gpu", marks=pytest.mark.gpu)])
+def gpu(request):
+    """The host stand-in, and under `-m gpu` a real GPU."""
+    if request.param == "host":
+        return Gpu(request.getfixturevalue("host_cupy"))
+    try:
+        return open_gpu()
+    except NoGpuError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def cuda(gpu):
+    return Backend("cuda", gpu.name, 1, gpu)

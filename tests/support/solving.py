@@ -1,0 +1,50 @@
+"""Solving lists of cases in memory, and comparing the results."""
+
+import numpy as np
+
+from jobs.job_file import job_from_dict
+from solver.backends import Backend, select_backend
+
+RULE_VALUES = {
+    "hit_soft_17": [False, True],
+    "hole_card": ["peek", "enhc", "peek_ace"],
+    "double": ["any", "any", "9-11", "10-11", "none"],
+    "double_after_split": [True, True, False],
+    "max_hands": [1, 2, 3, 4, 4, 5, 8],
+    "resplit_aces": [False, True],
+    "split_aces": ["one_card", "hit", "double"],
+    "surrender": ["none", "late", "early", "early_ten"],
+    "blackjack_pays": [1.5, 1.2, 1.0],
+    "charlie": [0, 0, 5, 6, 10],
+    "split_strategy": ["cdz-", "cdp1", "cdp"],
+    "split_method": ["exact", "exact", "griffin", "refined"],
+}
+
+
+def solve_cases(cases, backend="cpu", outputs=None, game="blackjack"):
+    """All the cases as one batch. `backend` is a name or a Backend."""
+    job = job_from_dict({"game": game, "outputs": outputs, "case": cases})
+    solver = job.game.solver(backend if isinstance(backend, Backend) else select_backend(backend))
+    indices, pieces = zip(*solver.solve(job.cases(np.arange(len(cases))), job.outputs), strict=True)
+    order = np.argsort(np.concatenate(indices))
+    return {name: np.concatenate([piece[name] for piece in pieces])[order] for name in job.outputs}
+
+
+def random_rules(rng):
+    return {key: values[rng.integers(len(values))] for key, values in RULE_VALUES.items()}
+
+
+def random_shoe(rng, fewest=52, most=312):
+    return rng.multivariate_hypergeometric([24] * 9 + [96], rng.integers(fewest, most + 1)).tolist()
+
+
+def assert_agree(got, expected, tolerance=1e-12):
+    """Every expected table is matched to an absolute tolerance, with NaN in the same cells."""
+    for name, values in expected.items():
+        np.testing.assert_allclose(
+            np.asarray(got[name], float), np.asarray(values, float), 0, tolerance, err_msg=name, strict=True
+        )
+
+
+def row(results, index):
+    return {name: values[index] for name, values in results.items()}
