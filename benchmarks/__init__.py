@@ -1,0 +1,1 @@
+"""Benchmarks. Run them from a checkout, as `python -m benchmarks.NAME`."""

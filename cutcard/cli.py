@@ -1,5 +1,7 @@
 """The `cutcard` command."""
 
+import atexit
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -99,4 +101,6 @@ def _exit_status(output: Path) -> Iterator[None]:
 def main() -> None:
     # A scheduler's request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Collecting Numba's objects at exit takes a quarter of a second, and frees nothing that exiting would not.
+    atexit.register(gc.freeze)
     app(prog_name="cutcard")

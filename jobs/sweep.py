@@ -44,12 +44,7 @@ def _range(parameter: Parameter, given: dict[str, Any]) -> list[float]:
     first, last, step = (Fraction(str(given.get(key, 1))) for key in _RANGE_KEYS)
     if step == 0 or (last - first) / step < 0:
         raise InputError(f"the range of {name} never gets from {given['from']} to {given['to']}. Check its step.")
-    steps, remainder = divmod(last - first, step)
-    if remainder:
-        raise InputError(
-            f"steps of {given.get('step', 1)} from {given['from']} miss {given['to']}, and the range of {name} "
-            f"includes both ends. Change the step, or end at {float(first + steps * step):.15g}."
-        )
+    steps = (last - first) // step
     if steps >= MAX_RANGE:
         raise InputError(f"the range of {name} has more than {MAX_RANGE:,} values. Use a larger step.")
     scale = math.lcm(first.denominator, step.denominator)

@@ -5,7 +5,6 @@ then be written with plain file calls: in any order, from any thread, and with a
 """
 
 import errno
-import io
 import os
 import secrets
 import threading
@@ -18,6 +17,7 @@ import h5py
 import numpy as np
 
 from storage.layout import CASE, FORMAT_VERSION, Table, dimensions_of
+from storage.shielded_file import ShieldedFile
 
 Columns = Mapping[str, np.ndarray]
 
@@ -69,41 +69,11 @@ def writing(
             temporary.unlink()
 
 
-class _ShieldedFile(io.FileIO):
-    """Hides a failed write from HDF5, which can crash on one, and keeps the error for `check`."""
-
-    error: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        unwritten = memoryview(data).cast("B")
-        size = len(unwritten)
-        with self._shielded():
-            while unwritten:
-                unwritten = unwritten[super().write(unwritten) :]
-        return size
-
-    def truncate(self, size: int | None = None) -> int:
-        with self._shielded():
-            super().truncate(size)
-        return size or 0
-
-    def check(self) -> None:
-        if self.error:
-            raise self.error
-
-    @contextmanager
-    def _shielded(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            self.error = self.error or error
-
-
 def _lay_out(
     path: Path, tables: list[Table], case_count: int, attributes: Mapping[str, Any], parameters: Iterable[Columns]
 ) -> dict[str, tuple[Table, int]]:
     """Write all but the results; return where each result's block starts."""
-    with _ShieldedFile(path, "x+") as raw:
+    with ShieldedFile(path) as raw:
         try:
             with h5py.File(raw, "w") as file:
                 file.attrs.update({"format_version": FORMAT_VERSION, **attributes})

@@ -87,7 +87,7 @@ def _requests(cases: Columns) -> Iterator[np.ndarray]:
             _, shoe_of = _distinct(some["shoe"])
             sample, _ = _distinct_plays(some, shoe_of)
             part_of_shoe = (np.cumsum(np.bincount(shoe_of[sample])) - 1) // _PLAYS_PER_REQUEST
-            for part in range(part_of_shoe[0], part_of_shoe[-1] + 1):
+            for part in np.unique(part_of_shoe):
                 yield indices[part_of_shoe[shoe_of] == part]
 
 

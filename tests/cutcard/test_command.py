@@ -1,0 +1,119 @@
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import cutcard
+from jobs.examples import example_names
+from tests.support.command import cutcard_command, environment, python
+
+RUN = ["run", "job.toml", "-o", "out.h5"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = [1, 6]\n')
+    return tmp_path
+
+
+def names_in(folder):
+    return {path.name for path in folder.iterdir()}
+
+
+def test_a_run_reports_on_standard_error(folder):
+    run = cutcard_command(*RUN, cwd=folder, without=["cupy"])
+    assert (run.returncode, run.stdout) == (0, "")
+    for words in ("cpu back end", "Not cuda: CuPy is not installed", "2/2", "Solved 2 cases", "out.h5"):
+        assert words in run.stderr
+    assert names_in(folder) == {"job.toml", "out.h5"}
+
+
+@pytest.mark.parametrize("backend", ["numpy", "auto"])
+def test_numpy_runs_without_numba(folder, backend):
+    run = cutcard_command(*RUN, "--backend", backend, "--quiet", cwd=folder, without=["numba", "llvmlite", "cupy"])
+    assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
+    with cutcard.load(folder / "out.h5") as tables:
+        assert tables.attrs["backend"] == "numpy"
+        assert tables.round_ev[0] == pytest.approx(0.001819343061484, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "missing.toml", "-o", "out.h5"], "missing.toml: cannot be read"),
+        (["run", "job.toml"], "--output"),
+        ([*RUN, "--backend", "cuda"], "CuPy is not installed"),
+        ([*RUN, "--backend", "cpu"], "Numba cannot be imported"),
+        ([*RUN, "--backend", "nunpy"], "Did you mean 'numpy'"),
+        ([*RUN, "--threads", "0"], "threads must be"),
+        (["run", "job.toml", "-o", "job.toml", "--force"], "own input"),
+        (["example", "casino"], "Did you mean 'casino_rules'"),
+        (["example", "casino_rules", "-o", "job.toml"], "Choose another name"),
+    ],
+)
+def test_wrong_input_exits_with_2_and_no_traceback(folder, arguments, message):
+    run = cutcard_command(*arguments, cwd=folder, without=["cupy", "numba"])
+    assert run.returncode == 2
+    assert message in run.stderr
+    assert "Traceback" not in run.stderr
+    assert names_in(folder) == {"job.toml"}
+
+
+@pytest.mark.parametrize("name", example_names())
+def test_an_example_runs(tmp_path, name):
+    assert cutcard_command("example", name, cwd=tmp_path).returncode == 0
+    with cutcard.load(cutcard.run(tmp_path / f"{name}.toml", tmp_path / "out.h5").path) as tables:
+        assert all(table.notnull().any() for table in tables.data_vars.values())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_the_earlier_file(folder, stop):
+    (folder / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = { from = 1, to = 1000 }\n')
+    (folder / "out.h5").write_text("earlier")
+    command = [sys.executable, "-m", "cutcard", *RUN, "--backend", "numpy", "--force"]
+    # A test run in the background inherits an ignored SIGINT.
+    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=folder, env=environment(), **options) as process:
+        assert b"Solving" in process.stderr.readline()
+        time.sleep(0.5)
+        process.send_signal(stop)
+        messages = process.stderr.read()
+    assert (folder / "out.h5").read_text() == "earlier"
+    if stop != signal.SIGKILL:
+        assert process.returncode == 130
+        assert b"Traceback" not in messages
+        assert names_in(folder) == {"job.toml", "out.h5"}
+
+
+@pytest.mark.parametrize("limit", [100, 5_000, 30_000, 300_000, 3_000_000])
+def test_a_write_that_fails_exits_with_1(folder, limit):
+    (folder / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = { from = 1, to = 1000 }\n')
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+    settings = {"env": {"PYTHONDONTWRITEBYTECODE": "1"}, "preexec_fn": limit_file_size}
+    run = cutcard_command(*RUN, "--backend", "numpy", cwd=folder, **settings)
+    assert run.returncode == 1
+    assert run.stderr.startswith("cutcard: out.h5 could not be written")
+    assert names_in(folder) == {"job.toml"}
+
+
+@pytest.mark.parametrize("module", ["solver.py", "jobs/__init__.py", "storage.py"])
+def test_a_module_of_the_users_with_one_of_our_names(folder, module):
+    (folder / module).parent.mkdir(exist_ok=True)
+    (folder / module).write_text("print('the module of the user ran')")
+    command = cutcard_command(*RUN, "--quiet", cwd=folder)
+    assert (command.returncode, command.stdout) == (0, "")
+    script = python("-c", "import cutcard", cwd=folder)
+    assert f"ImportError: cutcard needs its own package '{module.split('/')[0].removesuffix('.py')}'" in script.stderr
+    assert str(folder / module) in script.stderr
+
+
+def test_a_plain_jobs_folder_shadows_nothing_and_importing_is_light(folder):
+    (folder / "jobs").mkdir()
+    run = python("-c", "import cutcard, sys; print({'numba', 'cupy', 'xarray'} & set(sys.modules))", cwd=folder)
+    assert (run.stdout, run.stderr) == ("set()\n", "")

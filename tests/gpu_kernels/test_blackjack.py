@@ -1,0 +1,68 @@
+"""The CUDA source through the real launcher: on the host under sanitizers, and on a GPU with `-m gpu`."""
+
+import numpy as np
+import pytest
+
+from gpu_kernels import blackjack
+from gpu_kernels.device import Gpu
+from jobs.job_file import job_from_dict
+from jobs.runner import run_job
+from solver.backends import Backend
+from storage.reader import open_dataset
+from tests.support import blackjack_oracle
+from tests.support.references import check_references
+from tests.support.solving import assert_agree, random_rules, random_shoe, row, solve_cases
+
+
+def test_random_cases_agree_with_numpy(cuda):
+    rng = np.random.default_rng(0)
+    shoes = [{"shoe": random_shoe(rng)}, {"decks": "inf"}, {"shoe": [2, 1, 0, 3, 0, 1, 0, 4, 0, 5]}]
+    cases = [shoe | random_rules(rng) for shoe in shoes for _ in range(4)]
+    assert_agree(solve_cases(cases, cuda), solve_cases(cases, "numpy"))
+
+
+def test_the_largest_indices(cuda):
+    case = {"decks": 1000, "max_hands": 8, "resplit_aces": True, "split_aces": "hit", "hit_soft_17": True}
+    cases = [case | {"split_strategy": strategy} for strategy in ("cdz-", "cdp1", "cdp")]
+    assert_agree(solve_cases(cases, cuda), solve_cases(cases, "numpy"))
+
+
+def test_reference_figures(cuda):
+    check_references("blackjack_grids", cuda, slice(3))
+
+
+def test_exact_ties_fall_as_in_the_oracle(cuda):
+    shoe = [1, 0, 0, 0, 0, 0, 0, 0, 0, 20]
+    assert_agree(row(solve_cases([{"shoe": shoe}], cuda), 0), blackjack_oracle.solve(shoe))
+
+
+def test_batch_and_grid_change_no_bit(cuda, monkeypatch):
+    """With one share, a block takes every group in turn, as it does in a large batch."""
+    cases = [{"decks": decks, "max_hands": 2} for decks in (1, 2, 3)]
+    together = solve_cases(cases, cuda)
+    monkeypatch.setattr(blackjack, "_WANTED_BLOCKS", 1)
+    assert_agree(row(solve_cases(cases[1:2], cuda), 0), row(together, 1), tolerance=0)
+
+
+def test_a_job_on_two_threads(cuda, tmp_path):
+    job = {"game": "blackjack", "sweep": {"decks": [1, 6], "hit_soft_17": [False, True], "max_hands": 1}}
+    run_job(job_from_dict(job), tmp_path / "out.h5", Backend("cuda", cuda.device, 2, cuda.gpu), force=False)
+    cases = [{"decks": decks, "hit_soft_17": hits, "max_hands": 1} for decks in (1, 6) for hits in (False, True)]
+    with open_dataset(tmp_path / "out.h5") as tables:
+        assert (tables.attrs["backend"], tables.attrs["device"]) == ("cuda", cuda.device)
+        assert_agree(tables, solve_cases(cases, "numpy"))
+
+
+@pytest.mark.parametrize(("free_bytes", "shoes_per_launch"), [(2**30, [5]), (1_200_000, [3, 2])])
+def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, shoes_per_launch):
+    host_cupy.total_bytes = free_bytes
+    cases = [{"decks": decks} for decks in range(1, 6)]
+    results = solve_cases(cases, Backend("cuda", "", 1, Gpu(host_cupy)), ["hit_ev"])
+    assert [grid[0] for name, grid in host_cupy.launches if name == "stand_returns"] == shoes_per_launch
+    assert_agree(results, solve_cases(cases, "numpy", ["hit_ev"]))
+
+
+def test_too_little_memory_is_reported(host_cupy):
+    host_cupy.total_bytes = 100_000
+    with pytest.raises(MemoryError, match=r"0\.1 MB free"):
+        solve_cases([{}], Backend("cuda", "", 1, Gpu(host_cupy)))
