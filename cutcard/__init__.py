@@ -10,8 +10,22 @@ from cutcard._shadowing import check_own_packages
 check_own_packages()
 
 from cutcard._api import load, run, solve  # noqa: E402
+from cutcard._bankroll import bankroll_distribution, bankroll_policy  # noqa: E402
 from jobs.runner import RunSummary  # noqa: E402
 from jobs.version import __version__  # noqa: E402
+from solver.bankroll.policy import Bet, Policy  # noqa: E402
 from solver.errors import BackendError, InputError  # noqa: E402
 
-__all__ = ["BackendError", "InputError", "RunSummary", "__version__", "load", "run", "solve"]
+__all__ = [
+    "BackendError",
+    "Bet",
+    "InputError",
+    "Policy",
+    "RunSummary",
+    "__version__",
+    "bankroll_distribution",
+    "bankroll_policy",
+    "load",
+    "run",
+    "solve",
+]

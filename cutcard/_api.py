@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from jobs.job_file import job_from_dict, one_case_job, read_job
 from jobs.runner import Progress, RunSummary, run_job
-from jobs.schema import provenance, tables_of
+from jobs.schema import groups_of, provenance, tables_of
 from solver.backends import select_backend
 from solver.errors import InputError
 from storage.layout import ResultFileError
@@ -25,10 +25,10 @@ def solve(
     Returns what `load` would for that case, without the `case` axis. Raises InputError for a wrong key or value.
     """
     job = one_case_job(game, parameters, outputs)
-    (case,) = job.chunks()
-    chosen = select_backend(backend)
+    (case,) = job.chunks(check_size=True)
+    chosen = select_backend(backend, open_gpu=job.game.open_gpu)
     ((_, results),) = job.game.solver(chosen).solve(case, job.outputs)
-    return one_case_dataset(tables_of(job), case | results, provenance(job, chosen))
+    return one_case_dataset(tables_of(job), groups_of(job), case | results, provenance(job, chosen))
 
 
 def run(
@@ -46,7 +46,7 @@ def run(
     `progress(done, total)` is called as cases finish, from any thread. Raises InputError before any work starts.
     """
     checked = job_from_dict(job) if isinstance(job, Mapping) else read_job(Path(job))
-    return run_job(checked, Path(output), select_backend(backend, threads), force, progress)
+    return run_job(checked, Path(output), select_backend(backend, threads, checked.game.open_gpu), force, progress)
 
 
 def load(path: str | os.PathLike[str]) -> "xarray.Dataset":

@@ -50,7 +50,7 @@ def run(
     """Solve every case of a job into an HDF5 file."""
     with _exit_status(output):
         checked = read_job(job)
-        chosen = select_backend(backend, threads)
+        chosen = select_backend(backend, threads, checked.game.open_gpu)
         if quiet:
             run_job(checked, output, chosen, force)
             return

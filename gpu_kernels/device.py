@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,6 +16,13 @@ PROBE = Program(read_source("probe.cu"))
 
 class NoGpuError(RuntimeError):
     """No GPU works here; the message says why."""
+
+
+class Device(Protocol):
+    """A GPU, opened through any library."""
+
+    name: str
+    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class DeviceArray:
 
 
 class Gpu:
+    simulated = False
+
     def __init__(self, cupy: Any) -> None:
         self._cupy = cupy
         self._compiled: dict[tuple[Program, str], Any] = {}
@@ -72,17 +81,17 @@ def open_gpu() -> Gpu:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
             raise NoGpuError("CuPy is not installed; install cutcard's cuda12 or cuda13 extra") from error
-        raise NoGpuError(f"CuPy cannot be imported ({_first_line(error)})") from error
+        raise NoGpuError(f"CuPy cannot be imported ({first_line(error)})") from error
     try:
         gpu = Gpu(cupy)
     except Exception as error:
-        raise NoGpuError(f"CUDA finds no usable GPU ({_first_line(error)}); see what nvidia-smi says") from error
+        raise NoGpuError(f"CUDA finds no usable GPU ({first_line(error)}); see what nvidia-smi says") from error
     try:
         answer = gpu.zeros((1,), np.int32)
         gpu.launch(PROBE, "echo", (1,), 1, value=21, answer=answer)
         echoed = answer.download()[0]
     except Exception as error:
-        raise NoGpuError(f"a kernel cannot run on the {gpu.name} ({_first_line(error)})") from error
+        raise NoGpuError(f"a kernel cannot run on the {gpu.name} ({first_line(error)})") from error
     if echoed != 21:
         raise NoGpuError(f"a test kernel gave a wrong answer on the {gpu.name}")
     return gpu
@@ -101,6 +110,6 @@ def _checked(kernel: str, parameter: KernelParameter, value: Any) -> Any:
     )
 
 
-def _first_line(error: Exception) -> str:
+def first_line(error: Exception) -> str:
     lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
     return lines[0] if lines else type(error).__name__

@@ -11,8 +11,8 @@ MAX_BATCH_CASES = 262_144
 
 
 def plan_batches(job: Job, groups_per_batch: int) -> list[np.ndarray]:
-    """The rows of each batch. This reads every case, and so finds any that contradicts itself."""
-    kinds, keys = map(np.concatenate, zip(*map(job.game.work_keys, job.chunks()), strict=True))
+    """The rows of each batch. This reads every case, and so finds any that contradicts itself or is too large."""
+    kinds, keys = map(np.concatenate, zip(*map(job.game.work_keys, job.chunks(check_size=True)), strict=True))
     # Groups keep the order of their first rows, so that results reach the file mostly in sequence.
     _, first_rows, group = np.unique(keys, return_index=True, return_inverse=True)
     order = np.lexsort((first_rows[group], kinds))

@@ -48,7 +48,7 @@ class Job:
     def parameters(self) -> tuple[Parameter, ...]:
         return (NAME, *self.game.parameters) if NAME.name in self.listed.columns else self.game.parameters
 
-    def cases(self, rows: np.ndarray) -> Columns:
+    def cases(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         """Every parameter of the cases in these rows."""
         listed, *swept = np.unravel_index(rows, (self.listed.count, *map(len, self.sweep.values())))
         columns = {name: column[listed] for name, column in self.listed.columns.items()}
@@ -57,15 +57,18 @@ class Job:
             if parameter.name not in columns:
                 columns[parameter.name] = np.repeat(as_column(parameter, [parameter.unset]), len(rows), axis=0)
         try:
-            return self.game.complete(columns)
+            columns = self.game.complete(columns)
+            if check_size:
+                self.game.check_size(columns, self.outputs)
+            return columns
         except CaseError as error:
             sweep = " with the sweep" if self.sweep else ""
             raise InputError(f"{self.listed.place(listed[error.index])}{sweep}: {error}") from None
 
-    def chunks(self) -> Iterator[Columns]:
+    def chunks(self, check_size: bool = False) -> Iterator[Columns]:
         """All cases in order, some at a time."""
         for start in range(0, self.case_count, _CASES_PER_CHUNK):
-            yield self.cases(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count)))
+            yield self.cases(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count)), check_size)
 
     def fingerprint(self) -> str:
         """Changes with any case or output, a CSV's among them; not with comments or layout."""

@@ -95,6 +95,7 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     names = [result.name for result in game.results]
     if given is None:
         return tuple(names)
+    names += [result.name for result in game.ragged_results]
     if not isinstance(given, list) or not given:
         raise InputError(f'outputs must be a list of results, such as ["{names[0]}"], not {show(given)}.')
     for name in given:

@@ -12,7 +12,7 @@ import numpy as np
 from jobs.batches import plan_batches
 from jobs.destination import check_destination
 from jobs.job import Job
-from jobs.schema import provenance, tables_of
+from jobs.schema import groups_of, provenance, tables_of
 from solver.backends import Backend
 from storage.layout import estimate_bytes
 from storage.writer import writing
@@ -57,7 +57,7 @@ def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Pro
             writer.write(rows[indices], results)
             count(len(indices))
 
-    with writing(target, tables, total, attributes, job.chunks()) as writer:
+    with writing(target, tables, total, attributes, job.chunks(), groups_of(job)) as writer:
         count(0)
         pool = ThreadPoolExecutor(backend.threads)
         try:

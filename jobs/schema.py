@@ -6,7 +6,7 @@ from jobs.job import Job
 from jobs.version import __version__
 from solver.backends import Backend
 from solver.parameters import Axis
-from storage.layout import Dimension, Table
+from storage.layout import Dimension, Field, Group, Table
 
 
 def tables_of(job: Job) -> list[Table]:
@@ -20,6 +20,21 @@ def tables_of(job: Job) -> list[Table]:
         if each.name in job.outputs
     ]
     return parameters + results
+
+
+def groups_of(job: Job) -> list[Group]:
+    return [
+        Group(
+            result.name,
+            result.description,
+            tuple(
+                Field(each.name, each.dimension, each.description, np.dtype(each.dtype), each.flags)
+                for each in result.fields
+            ),
+        )
+        for result in job.game.ragged_results
+        if result.name in job.outputs
+    ]
 
 
 def provenance(job: Job, backend: Backend) -> dict[str, str]:

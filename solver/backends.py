@@ -2,13 +2,14 @@
 
 import os
 import platform
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral
 from pathlib import Path
 
-from gpu_kernels.device import Gpu, NoGpuError, open_gpu
+from gpu_kernels.device import Device, NoGpuError, open_gpu
 from solver.errors import BackendError, InputError, show, suggest
 
 BACKEND_NAMES = ("auto", "cuda", "cpu", "numpy")
@@ -22,12 +23,14 @@ class Backend:
     name: str
     device: str
     threads: int
-    gpu: Gpu | None = None
+    gpu: Device | None = None
     # Why `auto` did not take a faster back end.
     passed_over: tuple[str, ...] = ()
 
 
-def select_backend(name: str = "auto", threads: int | None = None) -> Backend:
+def select_backend(
+    name: str = "auto", threads: int | None = None, open_gpu: Callable[[], Device] = open_gpu
+) -> Backend:
     """The named back end, or for `auto` the fastest that works. A named one never falls back to another."""
     if name not in BACKEND_NAMES:
         raise InputError(f"there is no back end {show(name)}. {suggest(name, BACKEND_NAMES)}")
@@ -40,6 +43,8 @@ def select_backend(name: str = "auto", threads: int | None = None) -> Backend:
     if name in ("auto", "cuda"):
         try:
             gpu = open_gpu()
+            if gpu.simulated and name == "auto":
+                raise NoGpuError("there is only a simulator, which must be asked for by name")
         except NoGpuError as error:
             if name == "cuda":
                 raise BackendError(f"the cuda back end cannot run: {error}. Or choose the cpu back end.") from error

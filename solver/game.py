@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
+from gpu_kernels.device import Device, open_gpu
 from solver.backends import Backend
 from solver.parameters import Axis, Parameter
 
@@ -23,6 +24,26 @@ class Result:
     dtype: type = np.float64
     # For a result of small integers: what each stands for.
     flags: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Field:
+    """One array of a ragged result. Within a case, the fields of one dimension have the same length."""
+
+    name: str
+    dimension: str
+    description: str
+    dtype: type = np.float64
+    flags: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class RaggedResult:
+    """A result whose size differs from case to case, produced only on request. Its column holds a dict for each."""
+
+    name: str
+    description: str
+    fields: tuple[Field, ...]
 
 
 class Solver(Protocol):
@@ -46,3 +67,8 @@ class Game:
     # (kind, key) for each case. Cases with equal keys share work; a batch is fastest when it is of one kind.
     work_keys: Callable[[Columns], tuple[np.ndarray, np.ndarray]]
     solver: Callable[[Backend], Solver]
+    ragged_results: tuple[RaggedResult, ...] = ()
+    # Given complete cases and the outputs, raises CaseError for a case that is too large to solve.
+    check_size: Callable[[Columns, Collection[str]], None] = lambda cases, outputs: None
+    # Opens the GPU through the library that the game's kernels are written for; raises NoGpuError.
+    open_gpu: Callable[[], Device] = open_gpu

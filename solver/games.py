@@ -1,10 +1,11 @@
 """The games, by name."""
 
+from solver.bankroll.game import BANKROLL
 from solver.blackjack.game import BLACKJACK
 from solver.errors import InputError, show, suggest
 from solver.game import Game
 
-GAMES = {game.name: game for game in (BLACKJACK,)}
+GAMES = {game.name: game for game in (BLACKJACK, BANKROLL)}
 
 
 def find_game(name: object) -> Game:

@@ -30,5 +30,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def _sources_checksum() -> int:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    home = Path(__file__).parents[1]
+    paths = [*sorted(home.glob("solver/**/*.py")), *sorted(home.glob("gpu_kernels/*.py"))]
+    sources = b"".join(path.read_bytes() for path in paths)
     return zlib.crc32(sources + bytes([bool(numba.config.BOUNDSCHECK)]))

@@ -83,6 +83,35 @@ def store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
     return (types.none(array, index, _lanes), generate) if array.layout == "C" else None
 
 
+def _pointer_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    if context.enable_boundscheck:
+        for end in (0, LANES - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(arguments[1], arguments[1].type(end)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load_at(typing_context: Any, array: Any, start: Any) -> Any:
+    """`array[start : start + LANES]`, for a flat, contiguous array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_pointer_at(context, builder, signature, arguments), align=8)
+
+    return (_lanes(array, types.intp), generate) if array.layout == "C" else None
+
+
+@intrinsic
+def store_at(typing_context: Any, array: Any, start: Any, value: Any) -> Any:
+    """`array[start : start + LANES] = value`"""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _pointer_at(context, builder, signature, arguments), align=8)
+        return context.get_dummy_value()
+
+    return (types.none(array, types.intp, _lanes), generate) if array.layout == "C" else None
+
+
 @intrinsic
 def splat(typing_context: Any, number: Any) -> Any:
     """`number` in every lane."""

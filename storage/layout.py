@@ -38,8 +38,7 @@ class Table:
 
     @property
     def stored_dtype(self) -> np.dtype:
-        """HDF5 has no boolean that every reader knows."""
-        return np.dtype(np.int8) if self.dtype.kind == "b" else self.dtype
+        return _stored(self.dtype)
 
     @property
     def row_shape(self) -> tuple[int, ...]:
@@ -52,11 +51,47 @@ class Table:
 
     @property
     def attributes(self) -> dict[str, Any]:
-        attributes: dict[str, Any] = {"description": self.description, "role": self.role}
-        if self.flags:
-            values, meanings = zip(*self.flags, strict=True)
-            attributes |= {"flag_values": np.array(values, self.dtype), "flag_meanings": " ".join(meanings)}
-        return attributes
+        return {"description": self.description, "role": self.role} | _flag_attributes(self.flags, self.dtype)
+
+
+@dataclass(frozen=True)
+class Field:
+    """A one-dimensional dataset in a group, which holds the cases' parts end to end."""
+
+    name: str
+    dimension: str
+    description: str
+    dtype: np.dtype
+    flags: tuple[tuple[int, str], ...] = ()
+
+    @property
+    def stored_dtype(self) -> np.dtype:
+        return _stored(self.dtype)
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        return {"description": self.description, "dimension": self.dimension} | _flag_attributes(self.flags, self.dtype)
+
+
+@dataclass(frozen=True)
+class Group:
+    """A result whose size differs from case to case."""
+
+    name: str
+    description: str
+    fields: tuple[Field, ...]
+
+    @property
+    def dimensions(self) -> list[str]:
+        return list(dict.fromkeys(field.dimension for field in self.fields))
+
+
+def start_name(dimension: str) -> str:
+    return f"{dimension}_start"
+
+
+def count_name(dimension: str) -> str:
+    return f"{dimension}_count"
 
 
 def dimensions_of(tables: list[Table]) -> list[Dimension]:
@@ -66,3 +101,15 @@ def dimensions_of(tables: list[Table]) -> list[Dimension]:
 def estimate_bytes(tables: list[Table], case_count: int) -> int:
     case_number_bytes, metadata_bytes = 8, 100_000
     return case_count * (case_number_bytes + sum(table.row_bytes for table in tables)) + metadata_bytes
+
+
+def _stored(dtype: np.dtype) -> np.dtype:
+    """HDF5 has no boolean that every reader knows."""
+    return np.dtype(np.int8) if dtype.kind == "b" else dtype
+
+
+def _flag_attributes(flags: tuple[tuple[int, str], ...], dtype: np.dtype) -> dict[str, Any]:
+    if not flags:
+        return {}
+    values, meanings = zip(*flags, strict=True)
+    return {"flag_values": np.array(values, dtype), "flag_meanings": " ".join(meanings)}

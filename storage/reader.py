@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import h5py
 import numpy as np
 
-from storage.layout import FORMAT_VERSION, ResultFileError, Table, dimensions_of
+from storage.layout import CASE, FORMAT_VERSION, Group, ResultFileError, Table, dimensions_of
+from storage.ragged import read_case
 
 if TYPE_CHECKING:
     import xarray
@@ -40,13 +41,28 @@ def open_dataset(path: Path) -> "xarray.Dataset":
     dataset = xarray.open_dataset(path, engine="h5netcdf")
     tables = dataset.set_coords([name for name in dataset if dataset[name].attrs.get("role") == "parameter"])
     tables.set_close(dataset.close)
+    tables.encoding["source"] = str(path.resolve())
     return tables
 
 
+def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | None:
+    """The arrays of a group, for a dataset of one case: held in it, or else in its file. None if there is no group."""
+    prefix = f"{name}_"
+    if held := {str(key).removeprefix(prefix): case[key].values for key in case if str(key).startswith(prefix)}:
+        return held
+    if "source" not in case.encoding or CASE not in case.coords:
+        return None
+    path = Path(case.encoding["source"])
+    if read_attributes(path).get("job_fingerprint") != case.attrs.get("job_fingerprint"):
+        raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
+    with h5py.File(path, "r") as file:
+        return read_case(file[name], int(case[CASE])) if name in file else None
+
+
 def one_case_dataset(
-    tables: list[Table], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
+    tables: list[Table], groups: list[Group], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
 ) -> "xarray.Dataset":
-    """What `open_dataset` would give for a file of one case, without the case axis."""
+    """What `open_dataset` would give for a file of one case, without the case axis. A group's fields join it."""
     import xarray
 
     def variables(role: str) -> dict[str, Any]:
@@ -60,4 +76,9 @@ def one_case_dataset(
         dimension.name: (dimension.name, list(dimension.labels), {"description": dimension.description})
         for dimension in dimensions_of(tables)
     }
-    return xarray.Dataset(variables("result"), labels | variables("parameter"), attributes)
+    fields = {
+        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
+        for group in groups
+        for field in group.fields
+    }
+    return xarray.Dataset(variables("result") | fields, labels | variables("parameter"), attributes)

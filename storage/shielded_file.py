@@ -6,10 +6,10 @@ from typing import Any
 
 
 class ShieldedFile(io.FileIO):
-    """A new file whose writes never fail. After a real failure they go to memory, until `check` raises the error."""
+    """A file whose writes never fail. After a real failure they go to memory, until `check` raises the error."""
 
-    def __init__(self, path: Path) -> None:
-        super().__init__(path, "x+")
+    def __init__(self, path: Path, mode: str = "x+") -> None:
+        super().__init__(path, mode)
         self._error: OSError | None = None
         self._unwritten: list[tuple[int, bytes]] = []
 

@@ -7,29 +7,36 @@ then be written with plain file calls: in any order, from any thread, and with a
 import errno
 import os
 import secrets
+import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
 
-from storage.layout import CASE, FORMAT_VERSION, Table, dimensions_of
+from storage.layout import CASE, FORMAT_VERSION, Group, Table, dimensions_of
+from storage.ragged import Spool
 from storage.shielded_file import ShieldedFile
 
 Columns = Mapping[str, np.ndarray]
 
 
 class RowWriter:
-    def __init__(self, file: BinaryIO, blocks: dict[str, tuple[Table, int]], case_count: int) -> None:
-        self._file, self._blocks = file, blocks
+    def __init__(
+        self, file: BinaryIO, blocks: dict[str, tuple[Table, int]], spools: dict[str, Spool], case_count: int
+    ) -> None:
+        self._file, self._blocks, self._spools = file, blocks, spools
         self._lock = threading.Lock()
         self.written = np.zeros(case_count, dtype=bool)
 
     def write(self, rows: np.ndarray, results: Columns) -> None:
-        """Store every result of these cases."""
+        """Store every result of these cases. A group's column holds, for each case, its arrays by name."""
+        for name, spool in self._spools.items():
+            for row, arrays in zip(rows.tolist(), results[name], strict=True):
+                spool.add(row, arrays)
         order = np.argsort(rows)
         rows = rows[order]
         starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1).tolist()
@@ -48,19 +55,31 @@ class RowWriter:
 
 @contextmanager
 def writing(
-    path: Path, tables: list[Table], case_count: int, attributes: Mapping[str, Any], parameters: Iterable[Columns]
+    path: Path,
+    tables: list[Table],
+    case_count: int,
+    attributes: Mapping[str, Any],
+    parameters: Iterable[Columns],
+    groups: Sequence[Group] = (),
 ) -> Iterator[RowWriter]:
     """`parameters` yields all the cases in order, some at a time. `path` is untouched unless every row is written."""
     temporary = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}.partial")
     try:
         blocks = _lay_out(temporary, tables, case_count, attributes, parameters)
-        with temporary.open("r+b") as file:
+        with temporary.open("r+b") as file, ExitStack() as stack:
             _reserve(file)
-            writer = RowWriter(file, blocks, case_count)
+            spools = {
+                group.name: Spool(group, stack.enter_context(tempfile.TemporaryFile(dir=path.parent)), case_count)
+                for group in groups
+            }
+            writer = RowWriter(file, blocks, spools, case_count)
             yield writer
             if not writer.written.all():
                 raise RuntimeError(f"case {writer.written.argmin()} has no results")
             file.flush()
+            for spool in spools.values():
+                with _shielded(temporary, "r+") as (hdf5, check):
+                    spool.copy_into(hdf5, check)
             os.fsync(file.fileno())
         temporary.replace(path)
         _sync_folder(path.parent)
@@ -73,18 +92,23 @@ def _lay_out(
     path: Path, tables: list[Table], case_count: int, attributes: Mapping[str, Any], parameters: Iterable[Columns]
 ) -> dict[str, tuple[Table, int]]:
     """Write all but the results; return where each result's block starts."""
-    with ShieldedFile(path) as raw:
+    with _shielded(path, "w") as (file, check):
+        file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
+        _create_datasets(file, tables, case_count)
+        start = 0
+        for columns in parameters:
+            start = _write_parameters(file, tables, start, columns)
+            check()
+        return {table.name: (table, file[table.name].id.get_offset()) for table in tables if table.role == "result"}
+
+
+@contextmanager
+def _shielded(path: Path, mode: str) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
+    """An HDF5 file, and a function that raises if a write to it has failed."""
+    with ShieldedFile(path, "x+" if mode == "w" else mode) as raw:
         try:
-            with h5py.File(raw, "w") as file:
-                file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
-                _create_datasets(file, tables, case_count)
-                start = 0
-                for columns in parameters:
-                    start = _write_parameters(file, tables, start, columns)
-                    raw.check()
-                return {
-                    table.name: (table, file[table.name].id.get_offset()) for table in tables if table.role == "result"
-                }
+            with h5py.File(raw, mode) as file:
+                yield file, raw.check
         finally:
             raw.check()
 

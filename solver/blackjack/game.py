@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gpu_kernels.device import Gpu
 from solver.backends import Backend
 from solver.blackjack.batch import BlackjackSolver
 from solver.blackjack.parameters import PARAMETERS, complete
@@ -17,7 +18,7 @@ def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
 
 def _solver(backend: Backend) -> BlackjackSolver:
     # Imported here so that each back end needs only its own libraries.
-    if backend.gpu is not None:
+    if isinstance(backend.gpu, Gpu):
         from solver.blackjack.cuda_kernels import CudaKernels
 
         return BlackjackSolver(CudaKernels(backend.gpu))

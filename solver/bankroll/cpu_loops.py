@@ -1,0 +1,204 @@
+"""The table in Numba, with wealths in the vector lanes. numpy_kernels.py states the method.
+
+A layer is a flat array of rows. A row is its planes one after another, each with PAD spare places on both sides.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gpu_kernels.bankroll_layout import FIRST_LIMB, GAIN, MOVE, NEARLY, PAD, RADIX, RUIN, VALUE, VARIANCE
+from solver.jit import helper, kernel
+from solver.lanes import LANES, greater, load_at, multiply_add, select, splat, store_at
+
+
+class Work(NamedTuple):
+    """The arrays and numbers of a Table that the loops use, and the arrays that they fill."""
+
+    layers: np.ndarray
+    queries: np.ndarray
+    first_query: np.ndarray
+    winnings: np.ndarray
+    min_bet: int
+    goal: int
+    margin: float
+    planes: int
+    orders: np.ndarray
+    # Layers take turns in the two halves.
+    rows: np.ndarray
+    answers: np.ndarray
+    kept: np.ndarray
+
+
+class _Next(NamedTuple):
+    """Where a state's first wealth is, in VALUE of the two next states; and the step from one plane to the next."""
+
+    red: int
+    black: int
+    stride: int
+
+
+@kernel
+def fill_states(work: Work, first_layer: int, end_layer: int, part: int, parts: int, moves: Any, best: Any) -> None:
+    """Fill every `parts`-th state of these layers. `moves` and `best` are this thread's own scratch space."""
+    rows = work.rows
+    for cards in range(first_layer, end_layer):
+        layer, below = work.layers[cards], work.layers[cards - 1]
+        stride, below_stride = layer.width + 2 * PAD, below.width + 2 * PAD
+        for state in range(part, layer.states, parts):
+            red = layer.first_red + state
+            origin = (cards - 1) % 2 * (len(rows) // 2) + PAD + layer.low - below.low
+            after = _Next(
+                origin + (max(red - 1, 0) - below.first_red) * work.planes * below_stride,
+                origin + (min(red, cards - 1) - below.first_red) * work.planes * below_stride,
+                below_stride,
+            )
+            if 0 < red < cards:
+                margin = work.margin * work.orders[cards, red]
+                for place in range(0, layer.betting, LANES):
+                    store_at(moves, place, _best_moves(work, layer, after, place, margin, best))
+            else:
+                for place in range(layer.betting):
+                    moves[place] = _sure_stake(work, layer, after.red, place) * (1 if red else -1)
+            for place in range(layer.betting, layer.width):
+                moves[place] = 0
+
+            row = cards % 2 * (len(rows) // 2) + PAD + state * work.planes * stride
+            _fill_row(work, layer.width, after, row, moves, red, cards - red)
+            _report(work, cards, state, row, moves)
+
+
+@helper
+def _best_moves(work: Work, layer: Any, after: _Next, place: int, margin: float, best: Any) -> Any:
+    """For LANES wealths. A stake above a lane's wealth reads the -inf in front of the row, and so never wins."""
+    rows, winnings, red, black = work.rows, work.winnings, after.red + place, after.black + place
+    wealth, has_limbs = layer.low + place, work.planes > FIRST_LIMB
+    top_stake = min(layer.top_stake, wealth + LANES - 1)
+    passing, moves = load_at(rows, red) + load_at(rows, black), splat(0.0)
+
+    # If winning the most and losing nothing is no better than passing, nothing is. Targets are often sure or lost.
+    most, enough = winnings[top_stake], passing * splat(NEARLY if has_limbs else 1.0)
+    on_red, on_black = (
+        load_at(rows, red + most) + load_at(rows, black),
+        load_at(rows, red) + load_at(rows, black + most),
+    )
+    if not (greater(on_red, enough) | greater(on_black, enough)):
+        return moves
+
+    bar = passing + splat(margin)
+    for stake in range(work.min_bet, top_stake + 1):
+        won = winnings[np.uint64(stake)]
+        on_red = load_at(rows, red + won) + load_at(rows, black - stake)
+        on_black = load_at(rows, black + won) + load_at(rows, red - stake)
+        better = greater(on_red, bar)
+        bar, moves = select(better, on_red + splat(margin), bar), select(better, splat(stake), moves)
+        better = greater(on_black, bar)
+        bar, moves = select(better, on_black + splat(margin), bar), select(better, splat(-stake), moves)
+        if wealth + won >= work.goal:
+            top_stake = stake
+            break
+    if has_limbs:
+        return _exact_moves(work, _Next(red, black, after.stride), top_stake, bar * splat(NEARLY), best)
+    return moves
+
+
+@helper
+def _exact_moves(work: Work, after: _Next, top_stake: int, near: Any, best: Any) -> Any:
+    """Choose by the limbs among the moves whose VALUE is above `near`."""
+    rows, moves = work.rows, splat(0.0)
+    for limb in range(FIRST_LIMB, work.planes):
+        store_at(best, limb * LANES, _sum_at(rows, after.red, after.black, limb * after.stride))
+    for stake in range(work.min_bet, top_stake + 1):
+        for on_red in (True, False):
+            winning = (after.red if on_red else after.black) + work.winnings[stake]
+            losing = (after.black if on_red else after.red) - stake
+            contending = greater(_sum_at(rows, winning, losing, 0), near)
+            if not contending:
+                continue
+            excess = splat(0.0)
+            for limb in range(FIRST_LIMB, work.planes):
+                difference = _sum_at(rows, winning, losing, limb * after.stride) - load_at(best, limb * LANES)
+                excess = multiply_add(excess, splat(RADIX), difference)
+            better = contending & greater(excess, splat(0.0))
+            if better:
+                moves = select(better, splat(stake if on_red else -stake), moves)
+                for limb in range(FIRST_LIMB, work.planes):
+                    total = _sum_at(rows, winning, losing, limb * after.stride)
+                    store_at(best, limb * LANES, select(better, total, load_at(best, limb * LANES)))
+    return moves
+
+
+@helper
+def _sum_at(rows: Any, first: int, second: int, offset: int) -> Any:
+    return load_at(rows, first + offset) + load_at(rows, second + offset)
+
+
+@helper
+def _sure_stake(work: Work, layer: Any, after: int, place: int) -> int:
+    """With one colour left: the least stake that does as well as the greatest."""
+    rows, least, greatest = work.rows, work.min_bet, min(layer.top_stake, layer.low + place)
+    best = rows[after + place + work.winnings[greatest]]
+    if greatest < least or rows[after + place] == best:
+        return 0
+    while least < greatest:
+        middle = (least + greatest) // 2
+        if rows[after + place + work.winnings[middle]] == best:
+            greatest = middle
+        else:
+            least = middle + 1
+    return least
+
+
+@helper
+def _fill_row(work: Work, width: int, after: _Next, row: int, moves: Any, red: int, black: int) -> None:
+    # Unsigned indices spare Numba's test for negative ones, which would double the work of this loop.
+    rows, index = work.rows, np.uint64
+    stride, below = index(width + 2 * PAD), index(after.stride)
+    red_chance, black_chance = red / (red + black), black / (red + black)
+    for place in range(1, PAD + 1):
+        rows[row - place] = -np.inf
+    for place in range(width):
+        move = int(moves[index(place)])
+        won, lost = work.winnings[index(abs(move))], -abs(move)
+        red_change, black_change = (won, lost) if move > 0 else (lost, won)
+        if_red, if_black = index(after.red + place + red_change), index(after.black + place + black_change)
+        here = index(row + place)
+
+        red_gain, black_gain = (
+            rows[if_red + index(GAIN) * below] + red_change,
+            rows[if_black + index(GAIN) * below] + black_change,
+        )
+        gap = red_gain - black_gain
+        red_variance, black_variance = rows[if_red + index(VARIANCE) * below], rows[if_black + index(VARIANCE) * below]
+        red_ruin, black_ruin = rows[if_red + index(RUIN) * below], rows[if_black + index(RUIN) * below]
+        value = (rows[if_red] if red else 0.0) + (rows[if_black] if black else 0.0)
+        rows[here + index(GAIN) * stride] = red_gain if gap == 0 else red_chance * red_gain + black_chance * black_gain
+        rows[here + index(VARIANCE) * stride] = (
+            red_chance * (red_variance + black_chance * gap * gap) + black_chance * black_variance
+        )
+        rows[here + index(RUIN) * stride] = red_chance * red_ruin + black_chance * black_ruin
+
+        if work.planes > FIRST_LIMB:
+            carry = value = 0.0
+            for limb in range(work.planes - 1, FIRST_LIMB - 1, -1):
+                offset = index(limb) * below
+                total = (rows[if_red + offset] if red else 0.0) + (rows[if_black + offset] if black else 0.0) + carry
+                carry = 1.0 if total >= RADIX else 0.0
+                rows[here + index(limb) * stride] = total - carry * RADIX
+            for limb in range(FIRST_LIMB, work.planes):
+                value = value * RADIX + rows[here + index(limb) * stride]
+        rows[here] = value
+
+
+@helper
+def _report(work: Work, cards: int, state: int, row: int, moves: Any) -> None:
+    layer, queries = work.layers[cards], work.queries
+    if layer.first_kept < len(work.kept):
+        for place in range(layer.width):
+            work.kept[layer.first_kept + state * layer.width + place] = moves[place]
+    for query in range(work.first_query[cards], work.first_query[cards + 1]):
+        if queries[query].red == layer.first_red + state:
+            place = queries[query].wealth - layer.low
+            for plane in range(VALUE, FIRST_LIMB):
+                work.answers[query, plane] = work.rows[row + plane * (layer.width + 2 * PAD) + place]
+            work.answers[query, MOVE] = moves[place]

@@ -1,0 +1,66 @@
+"""The table on a GPU: as many tables as fit are packed end to end, and go down their layers together."""
+
+import threading
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from gpu_kernels import bankroll
+from gpu_kernels.bankroll_layout import MOVE, PAD
+from gpu_kernels.numba_device import free_bytes
+from solver.bankroll.lattice import orders
+from solver.bankroll.table_plan import Table
+
+_SHARE_OF_FREE_MEMORY = 0.5
+# Bounds the host's copy too.
+_MOST_BYTES = 4 * 10**9
+# Free memory is measured before it is taken, and the simulator is not thread-safe.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class CudaKernels:
+    tables_per_batch = 1024
+
+    def fill(self, tables: Iterable[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        with _ONE_AT_A_TIME:
+            room = min(free_bytes() * _SHARE_OF_FREE_MEMORY, _MOST_BYTES)
+        pack: list[Table] = []
+        taken = 0
+        for table in tables:
+            size = 2 * 8 * table.layer_size + 4 * table.kept
+            if pack and (taken + size > room or len(pack) == bankroll.MAX_TABLES):
+                yield from _fill_together(pack)
+                pack, taken = [], 0
+            pack.append(table)
+            taken += size
+        if pack:
+            yield from _fill_together(pack)
+
+
+def _fill_together(tables: list[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    headers = np.zeros(len(tables), bankroll.HEADER)
+    for name in ("min_bet", "goal", "margin", "planes", "layer_size", "kept"):
+        headers[name] = [getattr(table, name) for table in tables]
+    headers["layers"] = [len(table.layers) for table in tables]
+    sizes = {
+        "first_layer": headers["layers"],
+        "first_winning": [len(table.winnings) for table in tables],
+        "first_row": 2 * headers["layer_size"],
+        "first_last_row": [table.planes * (table.last_row.shape[1] + 2 * PAD) for table in tables],
+        "first_kept": headers["kept"],
+        "first_query": [len(table.queries) for table in tables],
+    }
+    for name, lengths in sizes.items():
+        headers[name] = np.cumsum(lengths) - lengths
+
+    last_rows, answers = np.zeros(sum(sizes["first_last_row"])), np.zeros((sum(sizes["first_query"]), MOVE + 1))
+    for table, header in zip(tables, headers, strict=True):
+        table.start(last_rows[header["first_last_row"] :], answers[header["first_query"] :])
+    layers, winnings, queries = (
+        np.concatenate([getattr(table, name) for table in tables]) for name in ("layers", "winnings", "queries")
+    )
+    table_of_query = np.repeat(np.arange(len(tables)), sizes["first_query"])
+    packed = bankroll.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
+    with _ONE_AT_A_TIME:
+        answers, kept = bankroll.fill_tables(packed, answers)
+    return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

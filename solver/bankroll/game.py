@@ -1,0 +1,38 @@
+"""The bankroll game, as the layers above see it."""
+
+import numpy as np
+
+from gpu_kernels.numba_device import open_numba_gpu
+from solver.backends import Backend
+from solver.bankroll.batch import BankrollSolver
+from solver.bankroll.limits import check_size
+from solver.bankroll.parameters import PARAMETERS, complete
+from solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
+from solver.bankroll.rules import rule_keys
+from solver.game import Columns, Game
+
+
+def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """Cases under the same rules share a table, whatever their decks and bankrolls."""
+    keys = np.ascontiguousarray(rule_keys(cases))
+    return keys[:, 0].astype(np.int8), keys.view(f"V{keys[0].nbytes}").ravel()
+
+
+def _solver(backend: Backend) -> BankrollSolver:
+    # Imported here so that each back end needs only its own libraries.
+    if backend.name == "cuda":
+        from solver.bankroll.cuda_kernels import CudaKernels
+
+        return BankrollSolver(CudaKernels())
+    if backend.name == "cpu":
+        from solver.bankroll.cpu_kernels import CpuKernels
+
+        return BankrollSolver(CpuKernels(backend.threads))
+    from solver.bankroll.numpy_kernels import NumpyKernels
+
+    return BankrollSolver(NumpyKernels())
+
+
+BANKROLL = Game(
+    "bankroll", PARAMETERS, RESULTS, complete, _work_keys, _solver, (POLICY, DISTRIBUTION), check_size, open_numba_gpu
+)

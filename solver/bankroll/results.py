@@ -1,0 +1,41 @@
+"""What solving a bankroll case gives."""
+
+import numpy as np
+
+from solver.game import Field, RaggedResult, Result
+
+COLOURS = ((-1, "black"), (0, "none"), (1, "red"))
+MAX_OUTCOMES = 1_000_000
+
+RESULTS = (
+    Result("value", "the objective, under the chosen play"),
+    Result("mean", "mean of the final wealth"),
+    Result("variance", "variance of the final wealth"),
+    Result("ruin_prob", "chance of ending with nothing"),
+    Result("first_bet", "the stake on the first card"),
+    Result("first_colour", "the colour of the first bet", dtype=np.int8, flags=COLOURS),
+    Result("cutoff_error", "estimated error from ending a table early: of value for log, of variance for mean"),
+)
+POLICY = RaggedResult(
+    "policy",
+    "how to bet; a run is a range of wealths with so many cards of each colour left",
+    (
+        Field("red_left", "run", "red cards left", np.int16),
+        Field("black_left", "run", "black cards left", np.int16),
+        Field("fraction", "run", "divisible money: the share of wealth to stake, positive on red, negative on black"),
+        Field("quits", "run", "the objective stop: the player quits", np.bool_),
+        Field("first_wealth", "run", "chips: the least wealth in the run", np.int64),
+        Field("last_wealth", "run", "chips: the greatest wealth in the run, where the table ends", np.int64),
+        Field("passes_above", "run", "chips: the player passes at every wealth above the run", np.bool_),
+        Field("first_entry", "run", "chips: where the run's stakes start, counted from the case's first", np.int64),
+        Field("stake", "entry", "chips: the stake at each wealth, positive on red, negative on black", np.int64),
+    ),
+)
+DISTRIBUTION = RaggedResult(
+    "distribution",
+    f"the final wealth's distribution; empty where it has over {MAX_OUTCOMES:,} outcomes or is not known exactly",
+    (
+        Field("wealth", "outcome", "a final wealth, in rising order"),
+        Field("probability", "outcome", "its chance"),
+    ),
+)

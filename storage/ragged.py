@@ -1,0 +1,69 @@
+"""Results whose size differs from case to case. They wait in a nameless file until every size is known."""
+
+import threading
+from collections.abc import Callable, Mapping
+from typing import IO
+
+import h5py
+import numpy as np
+
+from storage.layout import CASE, Group, count_name, start_name
+
+# How netCDF marks a dimension without labels. Its scale is never written, and so takes no space.
+_BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable."
+
+
+class Spool:
+    def __init__(self, group: Group, file: IO[bytes], case_count: int) -> None:
+        self._group, self._file = group, file
+        self._lock = threading.Lock()
+        self._places = np.zeros(case_count, np.int64)
+        self._counts = {dimension: np.zeros(case_count, np.int64) for dimension in group.dimensions}
+
+    def add(self, row: int, arrays: Mapping[str, np.ndarray]) -> None:
+        for field in self._group.fields:
+            self._counts[field.dimension][row] = len(arrays[field.name])
+        with self._lock:
+            self._places[row] = self._file.tell()
+            for field in self._group.fields:
+                if arrays[field.name].shape != (self._counts[field.dimension][row],):
+                    raise ValueError(f"the arrays along {field.dimension} of {self._group.name} differ in length")
+                self._file.write(np.ascontiguousarray(arrays[field.name], field.stored_dtype).data)
+
+    def copy_into(self, file: h5py.File, check: Callable[[], None]) -> None:
+        """Store the cases in order. `check` raises if a write has failed."""
+        group = file.create_group(self._group.name)
+        group.attrs["description"] = self._group.description
+        starts = {dimension: np.cumsum(counts) - counts for dimension, counts in self._counts.items()}
+        for dimension, counts in self._counts.items():
+            group.create_dataset(dimension, (counts.sum(),), np.int8).make_scale(_BARE_DIMENSION)
+            for name, values, description in (
+                (start_name(dimension), starts[dimension], f"where the case starts along {dimension}"),
+                (count_name(dimension), counts, f"the case's length along {dimension}"),
+            ):
+                group.create_dataset(name, data=values).attrs["description"] = description
+                group[name].dims[0].attach_scale(file[CASE])
+
+        datasets = []
+        for field in self._group.fields:
+            dataset = group.create_dataset(field.name, group[field.dimension].shape, field.stored_dtype)
+            dataset.attrs.update(field.attributes | ({"dtype": "bool"} if field.dtype.kind == "b" else {}))
+            dataset.dims[0].attach_scale(group[field.dimension])
+            datasets.append(dataset)
+        for row, place in enumerate(self._places.tolist()):
+            self._file.seek(place)
+            for field, dataset in zip(self._group.fields, datasets, strict=True):
+                start, count = starts[field.dimension][row], self._counts[field.dimension][row]
+                data = self._file.read(count * field.stored_dtype.itemsize)
+                dataset[start : start + count] = np.frombuffer(data, field.stored_dtype)
+                check()
+
+
+def read_case(group: h5py.Group, row: int) -> dict[str, np.ndarray]:
+    """One case's part of every field."""
+    arrays = {}
+    for name, dataset in group.items():
+        if dimension := dataset.attrs.get("dimension"):
+            start, count = group[start_name(dimension)][row], group[count_name(dimension)][row]
+            arrays[name] = dataset[start : start + count].astype(dataset.attrs.get("dtype", dataset.dtype), copy=False)
+    return arrays
