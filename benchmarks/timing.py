@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,12 @@ def time_cutcard(job: Path, output: Path, backend: str, threads: int) -> Timing:
     if process.returncode:
         raise SystemExit(f"cutcard exited with status {process.returncode}")
     return Timing(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 def spread(values: Sequence[float], unit: str = "", digits: int = 2) -> str:

@@ -18,7 +18,12 @@ if TYPE_CHECKING:
 
 
 def solve(
-    game: str, *, outputs: Sequence[str] | None = None, backend: str = "auto", **parameters: Any
+    game: str,
+    *,
+    outputs: Sequence[str] | None = None,
+    backend: str = "auto",
+    threads: int | None = None,
+    **parameters: Any,
 ) -> "xarray.Dataset":
     """Solve one case, given by the parameters that a job file takes.
 
@@ -26,7 +31,7 @@ def solve(
     """
     job = one_case_job(game, parameters, outputs)
     (case,) = job.chunks(check_size=True)
-    chosen = select_backend(backend, open_gpu=job.game.open_gpu)
+    chosen = select_backend(backend, threads, job.game.open_gpu)
     ((_, results),) = job.game.solver(chosen).solve(case, job.outputs)
     return one_case_dataset(tables_of(job), groups_of(job), case | results, provenance(job, chosen))
 

@@ -113,6 +113,24 @@ def store_at(typing_context: Any, array: Any, start: Any, value: Any) -> Any:
 
 
 @intrinsic
+def gather(typing_context: Any, array: Any, start: Any, shifts: Any) -> Any:
+    """As `load_at`, with each lane moved along by its own whole number of places."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        steps, found = builder.fptosi(arguments[2], ir.VectorType(ir.IntType(32), LANES)), _VECTOR(ir.Undefined)
+        for lane in range(LANES):
+            step = builder.sext(builder.extract_element(steps, ir.IntType(32)(lane)), arguments[1].type)
+            index = builder.add(builder.add(arguments[1], step.type(lane)), step)
+            if context.enable_boundscheck:
+                cgutils.do_boundscheck(context, builder, index, array.nitems)
+            found = builder.insert_element(found, builder.load(builder.gep(array.data, [index])), ir.IntType(32)(lane))
+        return found
+
+    return (_lanes(array, types.intp, _lanes), generate) if array.layout == "C" else None
+
+
+@intrinsic
 def splat(typing_context: Any, number: Any) -> Any:
     """`number` in every lane."""
 
@@ -144,6 +162,16 @@ def greater(typing_context: Any, left: Any, right: Any) -> Any:
         return builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES))
 
     return _mask(_lanes, _lanes), generate
+
+
+@intrinsic
+def maximum(typing_context: Any, left: Any, right: Any) -> Any:
+    """Lane by lane; `right` where either is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+
+    return _lanes(_lanes, _lanes), generate
 
 
 @intrinsic

@@ -1,6 +1,7 @@
 """Reading a result file, and giving results in memory the same form."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -63,22 +64,32 @@ def one_case_dataset(
     tables: list[Table], groups: list[Group], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
 ) -> "xarray.Dataset":
     """What `open_dataset` would give for a file of one case, without the case axis. A group's fields join it."""
+    # Building a dataset takes xarray longer than a small case takes to solve; copying one is several times faster.
+    dataset = _blank_case(tuple(tables)).copy()
+    for table in tables:
+        dataset.variables[table.name].data = columns[table.name][0, ...]
+    dataset.attrs = dict(attributes)
+    fields = {
+        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
+        for group in groups
+        for field in group.fields
+    }
+    return dataset.assign(fields) if fields else dataset
+
+
+@lru_cache(maxsize=16)
+def _blank_case(tables: tuple[Table, ...]) -> "xarray.Dataset":
     import xarray
 
     def variables(role: str) -> dict[str, Any]:
         return {
-            table.name: ([dimension.name for dimension in table.dimensions], columns[table.name][0], table.attributes)
+            table.name: ([each.name for each in table.dimensions], np.zeros(table.row_shape), table.attributes)
             for table in tables
             if table.role == role
         }
 
     labels = {
         dimension.name: (dimension.name, list(dimension.labels), {"description": dimension.description})
-        for dimension in dimensions_of(tables)
+        for dimension in dimensions_of(list(tables))
     }
-    fields = {
-        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
-        for group in groups
-        for field in group.fields
-    }
-    return xarray.Dataset(variables("result") | fields, labels | variables("parameter"), attributes)
+    return xarray.Dataset(variables("result"), labels | variables("parameter"))

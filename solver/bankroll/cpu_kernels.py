@@ -29,7 +29,7 @@ class CpuKernels:
         rows, answers = np.zeros(2 * table.layer_size), np.zeros((len(table.queries), MOVE + 1))
         table.start(rows, answers)
         work = Work(
-            *(table.layers, table.queries, table.first_query, table.winnings),
+            *(table.layers, table.queries, table.first_query, table.winnings, table.winnings.astype(float)),
             *(table.min_bet, table.goal, table.margin, table.planes),
             *(orders(), rows, answers, np.empty(table.kept, np.int32)),
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpu_kernels.bankroll_layout import FIRST_LIMB, GAIN, MOVE, NEARLY, PAD, RADIX, RUIN, VALUE, VARIANCE
 from solver.jit import helper, kernel
-from solver.lanes import LANES, greater, load_at, multiply_add, select, splat, store_at
+from solver.lanes import LANES, gather, greater, load_at, maximum, multiply_add, select, splat, store_at
 
 
 class Work(NamedTuple):
@@ -19,6 +19,7 @@ class Work(NamedTuple):
     queries: np.ndarray
     first_query: np.ndarray
     winnings: np.ndarray
+    winnings_as_floats: np.ndarray
     min_bet: int
     goal: int
     margin: float
@@ -36,6 +37,19 @@ class _Next(NamedTuple):
     red: int
     black: int
     stride: int
+
+
+class _Branch(NamedTuple):
+    """LANES wealths after a card of one colour."""
+
+    start: int
+    stride: int
+    change: Any
+    unchanged: bool
+    possible: bool
+
+
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float64)
 
 
 @kernel
@@ -60,8 +74,9 @@ def fill_states(work: Work, first_layer: int, end_layer: int, part: int, parts: 
             else:
                 for place in range(layer.betting):
                     moves[place] = _sure_stake(work, layer, after.red, place) * (1 if red else -1)
-            for place in range(layer.betting, layer.width):
-                moves[place] = 0
+            for place in range(layer.betting, layer.width, LANES):
+                store_at(moves, place, splat(0.0))
+            store_at(moves, layer.width, splat(0.0))  # lanes that hang over the end must stay near the row
 
             row = cards % 2 * (len(rows) // 2) + PAD + state * work.planes * stride
             _fill_row(work, layer.width, after, row, moves, red, cards - red)
@@ -90,10 +105,15 @@ def _best_moves(work: Work, layer: Any, after: _Next, place: int, margin: float,
         won = winnings[np.uint64(stake)]
         on_red = load_at(rows, red + won) + load_at(rows, black - stake)
         on_black = load_at(rows, black + won) + load_at(rows, red - stake)
-        better = greater(on_red, bar)
-        bar, moves = select(better, on_red + splat(margin), bar), select(better, splat(stake), moves)
-        better = greater(on_black, bar)
-        bar, moves = select(better, on_black + splat(margin), bar), select(better, splat(-stake), moves)
+        if margin:
+            better = greater(on_red, bar)
+            bar, moves = select(better, on_red + splat(margin), bar), select(better, splat(stake), moves)
+            better = greater(on_black, bar)
+            bar, moves = select(better, on_black + splat(margin), bar), select(better, splat(-stake), moves)
+        else:
+            # The same choice, in which a stake waits only for the last one's maximum.
+            either, move = maximum(on_red, on_black), select(greater(on_black, on_red), splat(-stake), splat(stake))
+            bar, moves = maximum(either, bar), select(greater(either, bar), move, moves)
         if wealth + won >= work.goal:
             top_stake = stake
             break
@@ -151,43 +171,53 @@ def _sure_stake(work: Work, layer: Any, after: int, place: int) -> int:
 
 @helper
 def _fill_row(work: Work, width: int, after: _Next, row: int, moves: Any, red: int, black: int) -> None:
-    # Unsigned indices spare Numba's test for negative ones, which would double the work of this loop.
-    rows, index = work.rows, np.uint64
-    stride, below = index(width + 2 * PAD), index(after.stride)
-    red_chance, black_chance = red / (red + black), black / (red + black)
-    for place in range(1, PAD + 1):
-        rows[row - place] = -np.inf
-    for place in range(width):
-        move = int(moves[index(place)])
-        won, lost = work.winnings[index(abs(move))], -abs(move)
-        red_change, black_change = (won, lost) if move > 0 else (lost, won)
-        if_red, if_black = index(after.red + place + red_change), index(after.black + place + black_change)
-        here = index(row + place)
+    rows, zero, stride = work.rows, splat(0.0), width + 2 * PAD
+    red_chance, black_chance = splat(red / (red + black)), splat(black / (red + black))
+    store_at(rows, row - PAD, splat(-np.inf))
+    for place in range(0, width, LANES):
+        here, move = row + place, load_at(moves, place)
+        passing = not _differ(move, zero)
+        red_change = black_change = zero
+        if not passing:
+            stake, on_red = maximum(move, zero - move), greater(move, zero)
+            won = gather(work.winnings_as_floats, 0, stake - load_at(_LANE_NUMBERS, 0))
+            red_change, black_change = select(on_red, won, move), select(on_red, zero - move, won)
+        if_red = _Branch(after.red + place, after.stride, red_change, passing, red > 0)
+        if_black = _Branch(after.black + place, after.stride, black_change, passing, black > 0)
 
-        red_gain, black_gain = (
-            rows[if_red + index(GAIN) * below] + red_change,
-            rows[if_black + index(GAIN) * below] + black_change,
-        )
-        gap = red_gain - black_gain
-        red_variance, black_variance = rows[if_red + index(VARIANCE) * below], rows[if_black + index(VARIANCE) * below]
-        red_ruin, black_ruin = rows[if_red + index(RUIN) * below], rows[if_black + index(RUIN) * below]
-        value = (rows[if_red] if red else 0.0) + (rows[if_black] if black else 0.0)
-        rows[here + index(GAIN) * stride] = red_gain if gap == 0 else red_chance * red_gain + black_chance * black_gain
-        rows[here + index(VARIANCE) * stride] = (
-            red_chance * (red_variance + black_chance * gap * gap) + black_chance * black_variance
-        )
-        rows[here + index(RUIN) * stride] = red_chance * red_ruin + black_chance * black_ruin
+        red_gain, black_gain = _plane(rows, if_red, GAIN) + red_change, _plane(rows, if_black, GAIN) + black_change
+        gap, gain = red_gain - black_gain, red_chance * red_gain + black_chance * black_gain
+        store_at(rows, here + GAIN * stride, select(_differ(red_gain, black_gain), gain, red_gain))
+        red_variance = _plane(rows, if_red, VARIANCE) + black_chance * gap * gap
+        variance = red_chance * red_variance + black_chance * _plane(rows, if_black, VARIANCE)
+        store_at(rows, here + VARIANCE * stride, variance)
+        ruin = red_chance * _plane(rows, if_red, RUIN) + black_chance * _plane(rows, if_black, RUIN)
+        store_at(rows, here + RUIN * stride, ruin)
 
-        if work.planes > FIRST_LIMB:
-            carry = value = 0.0
-            for limb in range(work.planes - 1, FIRST_LIMB - 1, -1):
-                offset = index(limb) * below
-                total = (rows[if_red + offset] if red else 0.0) + (rows[if_black + offset] if black else 0.0) + carry
-                carry = 1.0 if total >= RADIX else 0.0
-                rows[here + index(limb) * stride] = total - carry * RADIX
-            for limb in range(FIRST_LIMB, work.planes):
-                value = value * RADIX + rows[here + index(limb) * stride]
-        rows[here] = value
+        if work.planes == FIRST_LIMB:
+            store_at(rows, here, _plane(rows, if_red, VALUE) + _plane(rows, if_black, VALUE))
+            continue
+        carry = value = zero
+        for limb in range(work.planes - 1, FIRST_LIMB - 1, -1):
+            total = _plane(rows, if_red, limb) + _plane(rows, if_black, limb) + carry
+            carry = select(greater(splat(RADIX), total), zero, splat(1.0))
+            store_at(rows, here + limb * stride, total - carry * splat(RADIX))
+        for limb in range(FIRST_LIMB, work.planes):
+            value = value * splat(RADIX) + load_at(rows, here + limb * stride)
+        store_at(rows, here, value)
+
+
+@helper
+def _plane(rows: Any, branch: _Branch, plane: int) -> Any:
+    if not branch.possible:
+        return splat(0.0)
+    start = branch.start + plane * branch.stride
+    return load_at(rows, start) if branch.unchanged else gather(rows, start, branch.change)
+
+
+@helper
+def _differ(left: Any, right: Any) -> Any:
+    return greater(left, right) | greater(right, left)
 
 
 @helper

@@ -10,6 +10,7 @@ The cards behind the cut are layers in which no one bets, so every table ends in
 """
 
 import math
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ import numpy as np
 from gpu_kernels.bankroll_layout import FIRST_LIMB, LAYER, LIMB_BITS, PAD, QUERY, RUIN, VALUE
 from solver.bankroll.lattice import TIE, Lattice
 from solver.bankroll.rules import Rules
-from solver.bankroll.solved import BYTES_PER_KEPT_MOVE, TooLargeError, check_bytes
+from solver.bankroll.solved import BYTES_PER_KEPT_MOVE, MAX_TABLE_BYTES, TooLargeError, check_bytes
 
 MAX_MOVES = 10**12
 
@@ -118,6 +119,16 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
     return Shape(layers[::-1], _limbs(most_orders) if rules.objective == "target" and most_orders > 2**53 else 0, 0)
 
 
+def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
+    """A quick and generous bound, which spares most cases of a sweep the work of finding their shape."""
+    cards, stake = int((starts["red"] + starts["black"]).max()) + 1, min(rules.max_bet, rules.target)
+    entries = cards * (starts["bankroll"].max() + cards * stake * float(rules.payout) + 1 + 2 * PAD)
+    # A limb holds more bits than 48 cards add to the orders; six more are for the wealth and its square.
+    planes = FIRST_LIMB + 2 * (cards // 48) + 6
+    size = entries * (2 * 8 * planes + cards * BYTES_PER_KEPT_MOVE)
+    return bool(size <= MAX_TABLE_BYTES and 2 * stake * cards * entries <= MAX_MOVES)
+
+
 def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
     planes = FIRST_LIMB + shape.value_limbs + shape.square_limbs
     two_layers = 2 * 8 * planes * max(layer.states * (layer.width + 2 * PAD) for layer in shape.layers)
@@ -139,7 +150,7 @@ def plan_table(rules: Rules, starts: np.ndarray, shape: Shape, keep: bool) -> Ta
         starts["red"],
         starts["bankroll"],
     )
-    layers = np.array(shape.layers, LAYER)
+    layers = np.fromiter(chain.from_iterable(shape.layers), np.int64).view(LAYER)
     return Table(
         layers,
         queries,

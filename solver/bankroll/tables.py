@@ -11,7 +11,7 @@ from gpu_kernels.bankroll_layout import GAIN, MOVE, RUIN, VALUE, VARIANCE
 from solver.bankroll.policy import Policy, policy_of_runs
 from solver.bankroll.rules import Rules
 from solver.bankroll.solved import ANSWER, Solved, TooLargeError
-from solver.bankroll.table_plan import Table, as_value, check_shape, plan_table, shape_of
+from solver.bankroll.table_plan import Table, as_value, check_shape, plainly_fits, plan_table, shape_of
 
 
 class Kernels(Protocol):
@@ -22,7 +22,8 @@ class Kernels(Protocol):
 
 
 def check(rules: Rules, starts: np.ndarray, keep: bool) -> None:
-    check_shape(rules, shape_of(rules, starts), keep)
+    if not plainly_fits(rules, starts):
+        check_shape(rules, shape_of(rules, starts), keep)
 
 
 def solve(

@@ -1,0 +1,80 @@
+"""The numba.cuda kernels. Numba chooses its simulator once, on import, so each job runs in a process of its own."""
+
+import json
+
+import h5py
+import numpy as np
+import pytest
+import tomli_w
+
+import cutcard
+from gpu_kernels.device import NoGpuError
+from gpu_kernels.numba_device import open_numba_gpu
+from tests.support.bankroll_cases import EVERYTHING, small_cases
+from tests.support.command import cutcard_command, python
+
+SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1"}
+
+
+@pytest.fixture(params=["simulator", pytest.param("gpu", marks=pytest.mark.gpu)])
+def env(request):
+    if request.param == "simulator":
+        return SIMULATOR
+    try:
+        open_numba_gpu()
+    except NoGpuError as error:
+        pytest.skip(str(error))
+    return {}
+
+
+def assert_cuda_matches_numpy(cases, folder, env):
+    job = {"game": "bankroll", "outputs": EVERYTHING, "case": cases}
+    (folder / "job.toml").write_text(tomli_w.dumps(job))
+    done = cutcard_command("run", "job.toml", "-o", "cuda.h5", "--backend", "cuda", cwd=folder, env=env)
+    assert done.returncode == 0, done.stderr
+    cutcard.run(job, folder / "numpy.h5", backend="numpy")
+    with h5py.File(folder / "cuda.h5") as got, h5py.File(folder / "numpy.h5") as expected:
+        assert got.attrs["backend"] == "cuda"
+        assert ("simulator" in got.attrs["device"]) == bool(env)
+        names = []
+        expected.visit(names.append)
+        assert "policy/stake" in names
+        for name in names:
+            if isinstance(expected[name], h5py.Dataset) and expected[name].dtype.kind in "if":
+                np.testing.assert_allclose(got[name], expected[name], 1e-12, 1e-12, err_msg=name)
+
+
+def test_tables_of_every_kind(tmp_path, env):
+    cases = [case for case in small_cases(21, 9, 4) if case["objective"] != "worst_case"]
+    assert {case["objective"] for case in cases} == {"mean", "log", "target"}
+    sharing = [cases[0] | {"bankroll": 9, "red": 1}, cases[0] | {"red": 0, "black": 0, "cut": 0}]
+    assert_cuda_matches_numpy([*cases, *sharing], tmp_path, env)
+
+
+def test_a_row_wider_than_a_block(tmp_path, env):
+    case = {"red": 2, "black": 1, "bankroll": 90, "chips": True, "min_bet": 60, "max_bet": 70, "payout": 0.95}
+    assert_cuda_matches_numpy([case], tmp_path, env)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("env", ["gpu"], indirect=True)
+def test_whole_decks(tmp_path, env):
+    assert_cuda_matches_numpy(small_cases(22, 60, 104), tmp_path, env)
+
+
+def test_auto_never_takes_the_simulator(tmp_path):
+    script = "import cutcard; print(cutcard.solve('bankroll').attrs['backend'])"
+    assert python("-c", script, cwd=tmp_path, env=SIMULATOR).stdout == "cpu\n"
+
+
+def test_kernels_compile_to_ptx(tmp_path):
+    """The simulator accepts code that cannot compile."""
+    pytest.importorskip("numba_cuda", reason="needs the test extra, on Linux")
+    done = python("-m", "tests.support.bankroll_ptx", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    ptx = json.loads(done.stdout)
+    assert set(ptx) == {"place_last_rows", "fill_layer", "answer_queries"}
+    for text in ptx.values():
+        assert ".target sm_90" in text
+        assert ".entry" in text
+        assert ".local" not in text
