@@ -1,13 +1,14 @@
 """The public functions."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jobs.job_file import job_from_dict, one_case_job, read_job
 from jobs.runner import Progress, RunSummary, run_job
-from jobs.schema import groups_of, provenance, tables_of
+from jobs.schema import caution_messages, count_cautions, groups_of, provenance, tables_of
 from solver.backends import select_backend
 from solver.errors import InputError
 from storage.layout import ResultFileError
@@ -33,6 +34,7 @@ def solve(
     (case,) = job.chunks(check_size=True)
     chosen = select_backend(backend, threads, job.game.open_gpu)
     ((_, results),) = job.game.solver(chosen).solve(case, job.outputs)
+    _warn(caution_messages(job, count_cautions(job, results)))
     return one_case_dataset(tables_of(job), groups_of(job), case | results, provenance(job, chosen))
 
 
@@ -51,7 +53,9 @@ def run(
     `progress(done, total)` is called as cases finish, from any thread. Raises InputError before any work starts.
     """
     checked = job_from_dict(job) if isinstance(job, Mapping) else read_job(Path(job))
-    return run_job(checked, Path(output), select_backend(backend, threads, checked.game.open_gpu), force, progress)
+    summary = run_job(checked, Path(output), select_backend(backend, threads, checked.game.open_gpu), force, progress)
+    _warn(summary.cautions)
+    return summary
 
 
 def load(path: str | os.PathLike[str]) -> "xarray.Dataset":
@@ -60,3 +64,8 @@ def load(path: str | os.PathLike[str]) -> "xarray.Dataset":
         return open_dataset(Path(path))
     except ResultFileError as error:
         raise InputError(str(error)) from error
+
+
+def _warn(cautions: Sequence[str]) -> None:
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=3)

@@ -45,20 +45,22 @@ def run(
     backend: Annotated[str, typer.Option(metavar="|".join(BACKEND_NAMES), help="Where to solve.")] = "auto",
     threads: Annotated[int | None, typer.Option(metavar="N", help="By default, one for each core.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is not this job's result.")] = False,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors.")] = False,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors and cautions.")] = False,
 ) -> None:
     """Solve every case of a job into an HDF5 file."""
     with _exit_status(output):
         checked = read_job(job)
         chosen = select_backend(backend, threads, checked.game.open_gpu)
         if quiet:
-            run_job(checked, output, chosen, force)
-            return
-        from cutcard._progress import closing_summary, progress_bar
+            summary = run_job(checked, output, chosen, force)
+        else:
+            from cutcard._progress import closing_summary, progress_bar
 
-        with progress_bar(chosen) as progress:
-            summary = run_job(checked, output, chosen, force, progress)
-        print(closing_summary(summary), file=sys.stderr)
+            with progress_bar(chosen) as progress:
+                summary = run_job(checked, output, chosen, force, progress)
+            print(closing_summary(summary), file=sys.stderr)
+        for caution in summary.cautions:
+            print(f"cutcard: {caution}", file=sys.stderr)
 
 
 @app.command()

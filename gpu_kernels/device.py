@@ -36,6 +36,11 @@ class DeviceArray:
     def download(self) -> np.ndarray:
         return self.memory.get().view(self.dtype).reshape(self.shape)
 
+    def download_part(self, start: int, count: int) -> np.ndarray:
+        """Of the flattened array."""
+        size = self.dtype.itemsize
+        return self.memory[start * size : (start + count) * size].get().view(self.dtype)
+
 
 class Gpu:
     simulated = False

@@ -14,6 +14,8 @@ COMPILE_OPTIONS = ("--std=c++17",)
 # NVRTC has no <stdint.h>.
 _SCALARS: dict[str, np.dtype] = {
     "double": np.dtype("f8"),
+    "float": np.dtype("f4"),
+    "long long": np.dtype("i8"),
     "int": np.dtype("i4"),
     "unsigned int": np.dtype("u4"),
     "unsigned short": np.dtype("u2"),

@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from solver.game import Columns, Game
 from solver.parameters import Parameter, Text
 
 MAX_CASES = 100_000_000
+MAX_LISTED = 10_000_000
 _CASES_PER_CHUNK = 65_536
 
 NAME = Text("name", "", "the case's label")
@@ -29,6 +31,25 @@ class Listed:
     # Where a case is written, for messages.
     place: Callable[[int], str]
     path: Path | None = None
+
+    def with_members(self, game: Game) -> "Listed":
+        """A case whose value stands for several, such as all flops, becomes that many cases."""
+        columns, origins = self.columns, np.arange(self.count)
+        for parameter in game.parameters:
+            if parameter.has_sets and parameter.name in columns:
+                members = [parameter.members(value) for value in columns[parameter.name]]
+                counts = [len(each) for each in members]
+                if sum(counts) > MAX_LISTED:
+                    raise InputError(
+                        f"{self.place(0)}: {parameter.name} makes {sum(counts):,} listed cases, and the limit is "
+                        f"{MAX_LISTED:,}. Move it under [sweep]."
+                    )
+                origins = np.repeat(origins, counts)
+                columns = {name: np.repeat(column, counts, axis=0) for name, column in columns.items()}
+                columns[parameter.name] = as_column(parameter, list(chain.from_iterable(members)))
+        if columns is self.columns:
+            return self
+        return Listed(len(origins), columns, lambda index: self.place(origins[index]), self.path)
 
 
 @dataclass(frozen=True)

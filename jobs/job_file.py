@@ -45,7 +45,10 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
     columns = {}
     for key, value in _plain(case).items():
         parameter = find_parameter(game, key)
-        columns[key] = as_column(parameter, [parameter.parse(value)])
+        members = parameter.members(parameter.parse(value))
+        if len(members) > 1:
+            raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
+        columns[key] = as_column(parameter, members)
     return Job(game, _outputs(game, _plain(outputs)), Listed(1, columns, lambda _: game.name), {})
 
 
@@ -70,6 +73,7 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     else:
         listed = _listed(game, document.get("case", [{}]), places)
 
+    listed = listed.with_members(game)
     job = Job(game, outputs, listed, _sweep(game, document.get("sweep", {}), listed, places))
     if job.case_count > MAX_CASES:
         raise InputError(
@@ -101,7 +105,8 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     for name in given:
         if name not in names:
             raise InputError(f"{game.name} has no result {show(name)}. {suggest(name, names)}")
-    return tuple(name for name in names if name in given)
+    cautions = [result.name for result in game.results if result.caution]
+    return tuple(name for name in names if name in given or name in cautions)
 
 
 def _listed(game: Game, cases: object, places: Places) -> Listed:
@@ -113,7 +118,7 @@ def _listed(game: Game, cases: object, places: Places) -> Listed:
             with places.at("case", key, index):
                 _check_not_top_key(key)
                 parameter = find_parameter(game, key)
-                if isinstance(value, list | dict) and parameter.axis is None:
+                if isinstance(value, list | dict) and not parameter.is_list:
                     raise InputError(f"a case has one value of {key}. Lists and ranges go under [sweep].")
                 if key not in values:
                     values[key] = [parameter.unset] * len(cases)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ import numpy as np
 from jobs.batches import plan_batches
 from jobs.destination import check_destination
 from jobs.job import Job
-from jobs.schema import groups_of, provenance, tables_of
+from jobs.schema import caution_messages, count_cautions, groups_of, provenance, tables_of
 from solver.backends import Backend
 from storage.layout import estimate_bytes
 from storage.writer import writing
@@ -31,6 +32,8 @@ class RunSummary:
     backend: str
     device: str
     threads: int
+    # What the user should know about the results.
+    cautions: tuple[str, ...] = ()
 
 
 def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Progress | None = None) -> RunSummary:
@@ -42,6 +45,7 @@ def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Pro
     attributes = provenance(job, backend) | {"job": job.text, "job_fingerprint": job.fingerprint()}
 
     done, counting, stopping = 0, threading.Lock(), threading.Event()
+    cautions: Counter[str] = Counter()
 
     def count(cases: int) -> None:
         nonlocal done
@@ -55,6 +59,8 @@ def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Pro
             if stopping.is_set():
                 return
             writer.write(rows[indices], results)
+            with counting:
+                cautions.update(count_cautions(job, results))
             count(len(indices))
 
     with writing(target, tables, total, attributes, job.chunks(), groups_of(job)) as writer:
@@ -66,4 +72,5 @@ def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Pro
         finally:
             stopping.set()
             pool.shutdown(cancel_futures=True)
-    return RunSummary(output, total, time.perf_counter() - started, backend.name, backend.device, backend.threads)
+    seconds, messages = time.perf_counter() - started, caution_messages(job, cautions)
+    return RunSummary(output, total, seconds, backend.name, backend.device, backend.threads, messages)

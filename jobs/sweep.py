@@ -17,13 +17,13 @@ _RANGE_KEYS = ("from", "to", "step")
 def swept_values(parameter: Parameter, given: Any) -> np.ndarray:
     if isinstance(given, dict):
         values = _range(parameter, given)
-    elif isinstance(given, list) and (parameter.axis is None or any(isinstance(item, list) for item in given)):
+    elif isinstance(given, list) and (not parameter.is_list or any(isinstance(item, list) for item in given)):
         values = given
     else:
         values = [given]
     if not values:
         raise InputError(f"{parameter.name} has an empty list, which leaves no cases. Give a value or remove the key.")
-    return as_column(parameter, [parameter.parse(value) for value in values])
+    return as_column(parameter, [member for value in values for member in parameter.members(parameter.parse(value))])
 
 
 def _range(parameter: Parameter, given: dict[str, Any]) -> list[float]:

@@ -24,6 +24,8 @@ class Result:
     dtype: type = np.float64
     # For a result of small integers: what each stands for.
     flags: tuple[tuple[int, str], ...] = ()
+    # For a boolean: what to tell the user about the cases where it is false. Such a result is always stored.
+    caution: str = ""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Field:
     name: str
     dimension: str
     description: str
-    dtype: type = np.float64
+    dtype: type | str = np.float64
     flags: tuple[tuple[int, str], ...] = ()
 
 

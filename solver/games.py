@@ -1,11 +1,13 @@
 """The games, by name."""
 
 from solver.bankroll.game import BANKROLL
+from solver.barrel.game import BARREL
 from solver.blackjack.game import BLACKJACK
 from solver.errors import InputError, show, suggest
 from solver.game import Game
+from solver.poker.game import POKER
 
-GAMES = {game.name: game for game in (BLACKJACK, BANKROLL)}
+GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, POKER, BARREL)}
 
 
 def find_game(name: object) -> Game:

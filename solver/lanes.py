@@ -1,6 +1,7 @@
-"""A vector of float64 lanes for Numba, so that vector instructions are certain rather than up to the optimiser.
+"""Vectors of lanes for Numba, so that vector instructions are certain rather than up to the optimiser.
 
-An array's last axis holds the lanes. LLVM maps the vector onto whatever the processor has: AVX-512, AVX2 or NEON.
+A vector is LANES of float64 or SINGLE_LANES of float32, after the array or number that it comes from.
+LLVM maps the vector onto whatever the processor has: AVX-512, AVX2 or NEON.
 Nothing is reassociated and lanes never mix, so a lane's result does not depend on what the others hold.
 """
 
@@ -9,40 +10,54 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
 MASK = np.dtype(f"u{LANES // 8}")  # a bit for each lane
 
+_FEATURES = config.CPU_FEATURES if config.CPU_FEATURES is not None else binding.get_host_cpu_features().flatten()
+# One register, so that a square of them can be transposed without spilling.
+SINGLE_LANES = 16 if "+avx512f" in _FEATURES else 8
+
 _ALIGNMENT = 64
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_BITS = ir.VectorType(ir.IntType(1), LANES)
-_mask = types.Integer.from_bitwidth(LANES, signed=False)
 
 
 class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name=f"Lanes{LANES}")
+    def __init__(self, number: Any, element: Any, count: int) -> None:
+        super().__init__(name=f"Lanes{count}x{number}")
+        self.number, self.count = number, count
+        self.vector, self.mask = ir.VectorType(element, count), types.Integer.from_bitwidth(count, signed=False)
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-_lanes = _LanesType()
+_lanes = _LanesType(types.float64, ir.DoubleType(), LANES)
+_singles = _LanesType(types.float32, ir.FloatType(), SINGLE_LANES)
+_VECTOR = _lanes.vector
+
+
+def _lanes_of(number: Any) -> _LanesType:
+    return _singles if number == types.float32 else _lanes
+
+
+def aligned(size: int, dtype: type = np.float64, allocate: Callable[..., np.ndarray] = np.zeros) -> np.ndarray:
+    """A flat array that starts on a cache line."""
+    itemsize = np.dtype(dtype).itemsize
+    padded = allocate(size + _ALIGNMENT // itemsize, dtype)
+    start = -padded.ctypes.data % _ALIGNMENT // itemsize
+    return padded[start : start + size]
 
 
 def empty_lanes(*shape: int) -> np.ndarray:
-    """An uninitialised array of `shape` vectors, none of which straddles a cache line."""
-    size = int(np.prod(shape)) * LANES
-    padded = np.empty(size + _ALIGNMENT // 8)
-    start = -padded.ctypes.data % _ALIGNMENT // 8
-    return padded[start : start + size].reshape(*shape, LANES)
+    """An uninitialised array of `shape` float64 vectors, none of which straddles a cache line."""
+    return aligned(int(np.prod(shape)) * LANES, allocate=np.empty).reshape(*shape, LANES)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -64,7 +79,7 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def load(typing_context: Any, array: Any, index: Any) -> Any:
-    """`array[index]`, for a C-contiguous array and an index or tuple that names every axis but the lanes."""
+    """`array[index]`, for a C-contiguous float64 array and an index or tuple that names every axis but the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_pointer(context, builder, signature, arguments), align=8)
@@ -83,38 +98,81 @@ def store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
     return (types.none(array, index, _lanes), generate) if array.layout == "C" else None
 
 
-def _pointer_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+def _pointer_at(context: Any, builder: Any, array_type: Any, value: Any, start: Any) -> Any:
+    array, lanes = context.make_array(array_type)(context, builder, value), _lanes_of(array_type.dtype)
     if context.enable_boundscheck:
-        for end in (0, LANES - 1):
-            cgutils.do_boundscheck(context, builder, builder.add(arguments[1], arguments[1].type(end)), array.nitems)
-    return builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
+        for end in (0, lanes.count - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(start, start.type(end)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), lanes.vector.as_pointer())
 
 
 @intrinsic
 def load_at(typing_context: Any, array: Any, start: Any) -> Any:
-    """`array[start : start + LANES]`, for a flat, contiguous array."""
+    """The vector at `array[start:]`, for a flat, contiguous array."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer_at(context, builder, signature, arguments), align=8)
+        return builder.load(_pointer_at(context, builder, array, *arguments), align=4)
 
-    return (_lanes(array, types.intp), generate) if array.layout == "C" else None
+    return (_lanes_of(array.dtype)(array, types.intp), generate) if array.layout == "C" else None
 
 
 @intrinsic
 def store_at(typing_context: Any, array: Any, start: Any, value: Any) -> Any:
-    """`array[start : start + LANES] = value`"""
+    """Put a vector at `array[start:]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer_at(context, builder, signature, arguments), align=8)
+        builder.store(arguments[2], _pointer_at(context, builder, array, *arguments[:2]), align=4)
         return context.get_dummy_value()
 
-    return (types.none(array, types.intp, _lanes), generate) if array.layout == "C" else None
+    return (types.none(array, types.intp, _lanes_of(array.dtype)), generate) if array.layout == "C" else None
+
+
+@intrinsic
+def transpose(typing_context: Any, array: Any, source: Any, source_rows: Any, target: Any, target_rows: Any) -> Any:
+    """Copy a square within a flat array, with its rows as columns. Row i is at `source + source_rows[i]`."""
+    count = _lanes_of(array.dtype).count
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def row(side: int, index: int) -> Any:
+            offsets = context.make_array(signature.args[side + 1])(context, builder, arguments[side + 1])
+            start = builder.add(arguments[side], builder.load(builder.gep(offsets.data, [ir.IntType(64)(index)])))
+            return _pointer_at(context, builder, array, arguments[0], start)
+
+        rows = [builder.load(row(1, index), align=4) for index in range(count)]
+        # Swap the blocks off the diagonal of every square of twice this size.
+        for size in (1 << power for power in range(count.bit_length() - 1)):
+            upper = [lane + (count - size if lane & size else 0) for lane in range(count)]
+            masks = [ir.VectorType(ir.IntType(32), count)([lane + shift for lane in upper]) for shift in (0, size)]
+            rows = [
+                builder.shuffle_vector(rows[index & ~size], rows[index | size], masks[bool(index & size)])
+                for index in range(count)
+            ]
+        for index in range(count):
+            builder.store(rows[index], row(3, index), align=4)
+        return context.get_dummy_value()
+
+    fits = array.layout == "C" and source_rows.dtype == target_rows.dtype == types.int64
+    return (types.none(array, types.intp, source_rows, types.intp, target_rows), generate) if fits else None
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, start: Any) -> Any:
+    """Ask for `array[start]` to be brought into the second-level cache. `start` may be past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data, word = context.make_array(array)(context, builder, arguments[0]).data, ir.IntType(32)
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        function_type = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
+        builder.call(function, [address, word(0), word(2), word(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), generate
 
 
 @intrinsic
 def gather(typing_context: Any, array: Any, start: Any, shifts: Any) -> Any:
-    """As `load_at`, with each lane moved along by its own whole number of places."""
+    """As `load_at` for float64, with each lane moved along by its own whole number of places."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         array = context.make_array(signature.args[0])(context, builder, arguments[0])
@@ -133,13 +191,14 @@ def gather(typing_context: Any, array: Any, start: Any, shifts: Any) -> Any:
 @intrinsic
 def splat(typing_context: Any, number: Any) -> Any:
     """`number` in every lane."""
+    lanes = _lanes_of(number)
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        undefined = _VECTOR(ir.Undefined)
+        undefined = lanes.vector(ir.Undefined)
         first = builder.insert_element(undefined, arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, undefined, ir.VectorType(ir.IntType(32), LANES)(None))
+        return builder.shuffle_vector(first, undefined, ir.VectorType(ir.IntType(32), lanes.count)(None))
 
-    return _lanes(types.float64), generate
+    return lanes(lanes.number), generate
 
 
 @intrinsic
@@ -147,11 +206,12 @@ def multiply_add(typing_context: Any, left: Any, right: Any, addend: Any) -> Any
     """`left * right + addend`, in one instruction where the processor has it."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        function_type = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        function = cgutils.get_or_insert_function(builder.module, function_type, f"llvm.fmuladd.v{LANES}f64")
+        function_type = ir.FunctionType(left.vector, [left.vector] * 3)
+        name = f"llvm.fmuladd.v{left.count}f{left.number.bitwidth}"
+        function = cgutils.get_or_insert_function(builder.module, function_type, name)
         return builder.call(function, arguments)
 
-    return _lanes(_lanes, _lanes, _lanes), generate
+    return left(left, left, left), generate
 
 
 @intrinsic
@@ -159,9 +219,9 @@ def greater(typing_context: Any, left: Any, right: Any) -> Any:
     """The MASK of lanes where `left > right`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(LANES))
+        return builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(left.count))
 
-    return _mask(_lanes, _lanes), generate
+    return left.mask(left, left), generate
 
 
 @intrinsic
@@ -171,7 +231,7 @@ def maximum(typing_context: Any, left: Any, right: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
 
-    return _lanes(_lanes, _lanes), generate
+    return left(left, left), generate
 
 
 @intrinsic
@@ -179,9 +239,9 @@ def select(typing_context: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
     """`np.where`, by a MASK."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.select(builder.bitcast(arguments[0], _BITS), *arguments[1:])
+        return builder.select(builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), if_set.count)), *arguments[1:])
 
-    return _lanes(_mask, _lanes, _lanes), generate
+    return if_set(if_set.mask, if_set, if_set), generate
 
 
 @intrinsic
@@ -203,7 +263,7 @@ _INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul
 def _define_operator(function: Callable[..., Any], instruction: str) -> None:
     @type_callable(function)
     def result_type(context: Any) -> Any:
-        return lambda left, right: _lanes if left == right == _lanes else None
+        return lambda left, right: left if left == right and isinstance(left, _LanesType) else None
 
     @lower_builtin(function, _LanesType, _LanesType)
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

@@ -3,6 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -21,6 +22,8 @@ class Axis:
     name: str
     labels: tuple[str, ...]
     description: str
+    # In place of labels: the axis counts from 1 to the job's greatest value of this parameter.
+    counts_to: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,12 @@ class Parameter(ABC):
     description: str
 
     dtype: ClassVar[type]
-    # Set where one value is itself a list, with an entry for each label.
+    # One value is itself a list.
+    is_list: ClassVar[bool] = False
+    # Set where that list has an entry for each label.
     axis: ClassVar[Axis | None] = None
+    # Some values stand for several cases; see `members`.
+    has_sets: ClassVar[bool] = False
 
     @property
     @abstractmethod
@@ -47,6 +54,10 @@ class Parameter(ABC):
     def parse_text(self, text: str) -> Any:
         """The checked form of a CSV cell."""
         return self.parse(number_or_text(text))
+
+    def members(self, value: Any) -> Sequence[Any]:
+        """The values, one for each case, that a checked value stands for."""
+        return [value]
 
     @property
     def unset(self) -> Any:
@@ -146,6 +157,39 @@ class Text(Parameter):
 
     def parse_text(self, text: str) -> str:
         return self.parse(text)
+
+
+@dataclass(frozen=True)
+class NumberList(Parameter):
+    """A list of any length, held as text with commas. None stands for a key that was left out."""
+
+    lowest: float
+    highest: float
+    dtype = np.object_
+    is_list = True
+
+    @property
+    def allowed(self) -> str:
+        return f"a list of numbers from {self.lowest} to {self.highest}"
+
+    @property
+    def unset(self) -> str | None:
+        return None if self.default is None else self.parse(self.default)
+
+    def parse(self, value: object) -> str:
+        if isinstance(value, str):
+            return self.parse_text(value)
+        return ",".join(map(self.entry, value if isinstance(value, list) else [value]))
+
+    def parse_text(self, text: str) -> str:
+        words = re.findall(r"""[^\s,;\[\]"']+""", text.lower())
+        return self.parse([] if words == ["none"] else [number_or_text(word) for word in words])
+
+    def entry(self, value: object) -> str:
+        number = as_number(value)
+        if number is None or not self.lowest <= number <= self.highest:
+            raise InputError(f"{self.name} must be {self.allowed}, and cannot hold {show(value)}.")
+        return repr(number).removesuffix(".0")
 
 
 def as_number(value: object) -> float | None:

@@ -43,6 +43,8 @@ class RowWriter:
         runs = list(zip(starts, [*starts[1:], len(rows)], rows[starts].tolist(), strict=True))
         for name, (table, offset) in self._blocks.items():
             values = np.ascontiguousarray(results[name][order], table.stored_dtype)
+            if values.ndim == 2 and values.shape[1] < table.row_shape[0] and table.dimensions[0].is_numbered:
+                values = np.pad(values, [(0, 0), (0, table.row_shape[0] - values.shape[1])], constant_values=np.nan)
             if values.shape[1:] != table.row_shape:
                 raise ValueError(f"rows of {name} have shape {values.shape[1:]}, not {table.row_shape}")
             row_bytes = table.row_bytes
@@ -117,7 +119,8 @@ def _create_datasets(file: h5py.File, tables: list[Table], case_count: int) -> N
     file.create_dataset(CASE, (case_count,), np.int64).attrs["description"] = "the case's place in the job, from 0"
     file[CASE].make_scale(CASE)
     for dimension in dimensions_of(tables):
-        scale = file.create_dataset(dimension.name, data=dimension.labels, dtype=h5py.string_dtype())
+        dtype = np.int64 if dimension.is_numbered else h5py.string_dtype()
+        scale = file.create_dataset(dimension.name, data=dimension.labels, dtype=dtype)
         scale.attrs["description"] = dimension.description
         scale.make_scale(dimension.name)
 

@@ -34,6 +34,7 @@ class Decks(Whole):
 @dataclass(frozen=True)
 class Shoe(Parameter):
     dtype = np.int32
+    is_list = True
     axis = Axis("rank", RANKS, "card rank; T is any ten-valued card")
 
     @property

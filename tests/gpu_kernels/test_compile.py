@@ -5,13 +5,14 @@ from importlib.resources import files
 
 import pytest
 
+from gpu_kernels import poker
 from gpu_kernels.device import PROBE
 from gpu_kernels.program import COMPILE_OPTIONS, Program, read_source
 from solver.blackjack import cuda_kernels
 
 nvrtc = pytest.importorskip("cuda.bindings.nvrtc", reason="needs the test extra, on Linux")
 
-PROGRAMS = {"probe.cu": PROBE, "blackjack.cu": cuda_kernels.program()}
+PROGRAMS = {"probe.cu": PROBE, "blackjack.cu": cuda_kernels.program(), "poker.cu": poker.PROGRAM}
 
 
 def compile_log(program, architecture):

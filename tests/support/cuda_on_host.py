@@ -29,6 +29,9 @@ class Memory:
     def get(self):
         return self.data.copy()
 
+    def __getitem__(self, part):
+        return Memory(self.data[part])
+
 
 class HostCupy:
     def __init__(self, build_folder, total_bytes=2**30):

@@ -1,0 +1,38 @@
+"""The records that every poker back end reads."""
+
+import numpy as np
+
+# A node's kind is the player who acts there, or else one of the last three.
+OOP, IP, FOLD, SHOWDOWN, DEAL = range(5)
+
+# Nodes are numbered within a street, parents before children. Payoffs are in starting pots, less half of one.
+NODE = np.dtype(
+    [
+        ("kind", "i4"),
+        ("first_child", "i4"),  # for a DEAL, the line that it leads to on the next street
+        ("actions", "i4"),
+        ("first_row", "i4"),  # in the tables of the player who acts, which have a row for each action
+        ("reach", "i4", 2),  # for each player, the node where that player's reach last changed
+        ("losing", "f4", 2),  # what each player gets against a better hand, or against any after a fold
+        ("stake", "f4"),  # a tie adds this to `losing`, and a win twice this; 0 for a fold
+    ]
+)
+# One way into a street, and all that can follow it there. `reach` is that of its DEAL on the street before.
+LINE = np.dtype([("first_node", "i4"), ("end_node", "i4"), ("reach", "i4", 2)])
+
+# TRAIN updates the player's regrets and the opponent's strategy sums. The others play against the average strategy:
+# RESPOND with the best response, and EVALUATE with the player's own average, leaving action values in the regrets.
+TRAIN, RESPOND, EVALUATE = range(3)
+STEP = np.dtype(
+    [("player", "i4"), ("mode", "i4"), ("keep_positive", "f4"), ("keep_negative", "f4"), ("keep_sum", "f4")]
+)
+
+# The phases of a pass over one street.
+DOWN, UP = 1, 2
+
+# Regrets or sums that add up to less than this give every action the same chance.
+NEGLIGIBLE = 1e-30
+# Taken from each regret, so that an idle one does not halve its way into the denormal numbers, which are slow.
+DRIFT = 1e-25
+# Rows of a table are padded to a multiple of this many hands.
+ROW_ALIGNMENT = 16

@@ -1,0 +1,81 @@
+"""Poker, as the layers above see it."""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from gpu_kernels.device import Gpu
+from solver.backends import Backend
+from solver.game import Columns, Game
+from solver.poker import cfr
+from solver.poker.limits import check_size
+from solver.poker.parameters import PARAMETERS, complete
+from solver.poker.results import RESULTS, STRATEGY
+from solver.poker.showdowns import equity
+from solver.poker.spot import Plan, Spot, spots_of
+from solver.poker.stored_strategy import strategy_arrays
+
+
+@dataclass(frozen=True)
+class PokerSolver:
+    kernels: cfr.Kernels
+
+    @property
+    def groups_per_batch(self) -> int:
+        return self.kernels.spots_per_batch
+
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        members: dict[Spot, list[int]] = {}
+        for index, spot in enumerate(spots_of(cases)):
+            members.setdefault(spot, []).append(index)
+        for tables in self.kernels.load(map(Plan, members)):
+            for index, outcome in enumerate(cfr.solve(tables)):
+                rows = np.array(members[tables.plans[index].spot])
+                results = _results(tables, index, outcome, outputs)
+                yield rows, {name: np.full(len(rows), value) for name, value in results.items()}
+            del tables  # before the next ones are allocated
+
+
+def _results(tables: cfr.Tables, index: int, outcome: cfr.Outcome, outputs: Collection[str]) -> dict[str, object]:
+    plan = tables.plans[index]
+    pot = plan.spot.betting.pot
+    results: dict[str, object] = {
+        "ev_oop": outcome.ev_oop * pot,
+        "ev_ip": pot - outcome.ev_oop * pot,
+        "exploitability": outcome.exploitability * pot,
+        "iterations": float(outcome.iterations),
+        "converged": outcome.exploitability <= plan.spot.accuracy,
+    }
+    if "equity_oop" in outputs:
+        results["equity_oop"] = equity(plan)
+    if STRATEGY.name in outputs:
+        end = int(plan.table_starts[2 * plan.spot.kept_streets])
+        results[STRATEGY.name] = strategy_arrays(plan, *tables.download(index, end))
+    return results
+
+
+def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """Only equal spots share work. A GPU takes together those that start on one street."""
+    keys = [hashlib.blake2b(repr(spot).encode(), digest_size=16).digest() for spot in spots_of(cases)]
+    return np.array([len(board) for board in cases["board"]], np.int8), np.array(keys, "V16")
+
+
+def _solver(backend: Backend) -> PokerSolver:
+    # Imported here so that each back end needs only its own libraries.
+    if backend.name == "cuda":
+        from solver.poker.cuda_kernels import CudaKernels
+
+        return PokerSolver(CudaKernels(cast(Gpu, backend.gpu)))
+    if backend.name == "cpu":
+        from solver.poker.cpu_kernels import CpuKernels
+
+        return PokerSolver(CpuKernels(backend.threads))
+    from solver.poker.numpy_kernels import NumpyKernels
+
+    return PokerSolver(NumpyKernels())
+
+
+POKER = Game("poker", PARAMETERS, RESULTS, complete, _work_keys, _solver, (STRATEGY,), check_size)
