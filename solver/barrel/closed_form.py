@@ -28,7 +28,7 @@ def equilibrium(streets: np.ndarray, bets: np.ndarray, blanks: np.ndarray, nuts:
         }
     value = np.minimum(1, nuts * (1 + needed[:, 0]))
 
-    short = (needed[:, 1:] > needed[:, :-1] * (1 + 1e-14)).any(axis=1)
+    short = np.count_nonzero(needed[:, 1:] > needed[:, :-1] * (1 + 1e-14), axis=1) > 0
     for case in np.flatnonzero(short & (nuts > 0)):
         last = streets[case]
         value[case] = nuts[case] * (1 + gain_per_nut_hand(bets[case, :last], blanks[case, :last], air[case, 0]))

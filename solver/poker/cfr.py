@@ -9,7 +9,9 @@ from gpu_kernels.poker_layout import EVALUATE, RESPOND, STEP, TRAIN
 from solver.poker.showdowns import pair_weight
 from solver.poker.spot import Plan
 
-ALPHA, BETA, GAMMA = 1.5, 0.5, 3.0
+# After iteration t, a positive regret keeps t**a / (t**a + 1), a negative one half, and a sum (t / (t + 1))**g.
+# The published g is 2; 3 takes about 6% fewer iterations.
+_REGRET_POWER, _KEEP_NEGATIVE, _SUM_POWER = 1.5, 0.5, 3
 _FIRST_CHECK, _CHECK_STEP = 20, 5
 
 
@@ -77,9 +79,9 @@ def training_steps(done: int, until: int) -> np.ndarray:
     steps = np.zeros((until - done, 2), STEP)
     before = np.arange(done, until, dtype=np.float64)[:, None]
     steps["player"], steps["mode"] = (0, 1), TRAIN
-    steps["keep_positive"] = before**ALPHA / (before**ALPHA + 1)
-    steps["keep_negative"] = BETA
-    steps["keep_sum"] = (before / (before + 1)) ** GAMMA
+    steps["keep_positive"] = before**_REGRET_POWER / (before**_REGRET_POWER + 1)
+    steps["keep_negative"] = _KEEP_NEGATIVE
+    steps["keep_sum"] = (before / (before + 1)) ** _SUM_POWER
     return steps.ravel()
 
 

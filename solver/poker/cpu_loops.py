@@ -10,10 +10,10 @@ import numpy as np
 from gpu_kernels.poker_layout import DEAL, DOWN, DRIFT, EVALUATE, NEGLIGIBLE, RESPOND, TRAIN, UP
 from solver.jit import helper, kernel
 from solver.lanes import SINGLE_LANES, greater, keep_rolled, load_at, maximum, multiply_add, select, splat, store_at
-from solver.poker.cpu_ends import settle_group
+from solver.poker.cpu_ends import Ahead, settle_group
 from solver.poker.cpu_plan import Work
 
-_ZERO, _ONE, _DRIFT, _NEGLIGIBLE = np.float32([0, 1, DRIFT, NEGLIGIBLE])
+_ZERO, _ONE, _DRIFT, _NEGLIGIBLE = map(np.float32, (0, 1, DRIFT, NEGLIGIBLE))
 
 
 class _Places(NamedTuple):
@@ -42,11 +42,7 @@ def run_visits(work: Work, steps: Any, first_visit: int, end_visit: int, thread:
                 if visit.phases & DOWN:
                     _descend(work, step, visit, street, block, places)
                 if visit.phases & UP:
-                    first = block.first_node * work.width
-                    for group in range(block.first_group, block.end_group):
-                        settle_group(
-                            work, visit, step.player, group, places.reach + first, places.values + first, places.lanes
-                        )
+                    _settle(work, step.player, visit, street, block, places)
                     _ascend(work, step, visit, street, block, places)
 
 
@@ -101,6 +97,25 @@ def _divide_reach(work: Work, step: Any, actions: int, table: int, source: int, 
             store_at(space, children + action * work.width + hand, share)
             if training:
                 store_at(work.sums, cell, multiply_add(load_at(work.sums, cell), keep, share))
+
+
+@helper
+def _settle(work: Work, player: int, visit: Any, street: Any, block: Any, places: _Places) -> None:
+    """Next come the player's own rows of this block, and then the opponent's of the block after it."""
+    groups, first, other = block.end_group - block.first_group, block.first_node * work.width, 1 - player
+    own = _table_row(work, street, visit, player, block.rows[player, 0])
+    following = _table_row(work, street, visit, other, block.rows[other, 1])
+    own_cells = (block.rows[player, 1] - block.rows[player, 0]) * work.widths[player]
+    other_cells = (block.rows[other, 1] - block.rows[other, 0]) * work.widths[other]
+    for turn in range(groups):
+        ahead = Ahead(
+            own + own_cells * turn // groups,
+            own_cells // (groups * work.counts[other]) + 1,
+            following + other_cells * turn // groups,
+            other_cells // (groups * work.widths[player]) + 1,
+        )
+        group = block.first_group + turn
+        settle_group(work, visit, player, group, places.reach + first, places.values + first, places.lanes, ahead)
 
 
 @helper

@@ -11,7 +11,7 @@ from solver.poker.spot import Plan
 from solver.poker.tree import Street
 
 # The river is taken some lines at a time, so that their reaches and values stay in the cache.
-_ENDS_PER_BLOCK = 64
+_ENDS_PER_BLOCK = 128
 
 
 def _record(names: str, *more: tuple) -> np.dtype:
@@ -80,13 +80,26 @@ def lay_out(plan: Plan, threads: int) -> Work:
         live[0, index, own] = player.weights
 
     return Work(
-        width,
-        *(np.array([len(player.hands) for player in players]), np.array([player.width for player in players])),
-        *(np.concatenate([getattr(street, part) for street in plan.streets]) for part in ("nodes", "lines")),
-        *(streets, blocks, visits, group_rows, group_payoffs, hands, first_twins, order, ends, live.ravel()),
-        *(aligned(int(plan.table_starts[-1]), np.float32) for _ in range(2)),
-        aligned(lanes_space + lanes_size(width) + (threads - 1) * thread_space, np.float32),
-        *(thread_space, lanes_space),
+        width=width,
+        counts=np.array([len(player.hands) for player in players]),
+        widths=np.array([player.width for player in players]),
+        nodes=np.concatenate([street.nodes for street in plan.streets]),
+        lines=np.concatenate([street.lines for street in plan.streets]),
+        streets=streets,
+        blocks=blocks,
+        visits=visits,
+        group_rows=group_rows,
+        group_payoffs=group_payoffs,
+        hands=hands,
+        first_twins=first_twins,
+        order=order,
+        ends=ends,
+        live=live.ravel(),
+        regrets=aligned(int(plan.table_starts[-1]), np.float32),
+        sums=aligned(int(plan.table_starts[-1]), np.float32),
+        space=aligned(lanes_space + lanes_size(width) + (threads - 1) * thread_space, np.float32),
+        thread_space=thread_space,
+        lanes_space=lanes_space,
     )
 
 

@@ -60,11 +60,13 @@ class NumpyTables:
     def __init__(self, plan: Plan) -> None:
         self.plans, self._plan = [plan], plan
         self._regrets, self._sums = np.zeros((2, plan.table_starts[-1]))
+        self._roots = [np.zeros(len(player.hands)) for player in plan.players]
         self._lists = [showdown_lists(plan, player) for player in (0, 1)]
 
     def run(self, steps: np.ndarray, spots: Sequence[int]) -> list[list[np.ndarray]]:
-        last = {int(step["player"]): self._pass(step) for step in steps}
-        return [[last[0], last[1]]]
+        for step in steps:
+            self._roots[step["player"]] = self._pass(step)
+        return [self._roots.copy()]
 
     def download(self, spot: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         return self._regrets[:end], self._sums[:end]
@@ -106,7 +108,7 @@ class NumpyTables:
             if (first != np.arange(len(first))).any():
                 cells = np.ix_(leaves, np.flatnonzero(symmetries == number))
                 totals = np.zeros_like(values[cells])
-                np.add.at(totals, (..., first), values[cells])
+                np.add.at(totals.T, first, values[cells].T)
                 values[cells] = totals[..., first] / np.bincount(first)[first]
         return values
 

@@ -69,7 +69,8 @@ class Range(Text):
 class Sizes(NumberList):
     @property
     def allowed(self) -> str:
-        return f"a list of {ALL_IN} and numbers {'above 1, up' if self._raises else f'from {self.lowest}'} to {self.highest}"
+        least = "above 1, up" if self._raises else f"from {self.lowest}"
+        return f"a list of {ALL_IN} and numbers {least} to {self.highest}"
 
     @property
     def _raises(self) -> bool:

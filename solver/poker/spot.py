@@ -128,7 +128,7 @@ class Plan:
         """By player, [symmetry, hand]: the first of the hands that the symmetry makes alike."""
         return [
             np.array(
-                [_places(each.hands)[SWAPPED_HANDS[np.ix_(swaps, each.hands)].min(axis=0)] for swaps in self.symmetries]
+                [_places(each.hands)[SWAPPED_HANDS[list(swaps)].min(axis=0)[each.hands]] for swaps in self.symmetries]
             )
             for each in self.players
         ]

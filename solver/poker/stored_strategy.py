@@ -23,9 +23,9 @@ def strategy_arrays(plan: Plan, action_values: np.ndarray, sums: np.ndarray) -> 
 
     spot, first_node, entries = plan.spot, 0, 0
     add(suit_swap=["".join(SUITS[suit] for suit in SWAPS[swap]) for swap in plan.runouts[0][0].symmetry])
-    for index, player in enumerate(plan.players):
-        add(hand_cards=[names(cards) for cards in player.cards.tolist()], hand_player=[index] * len(player.hands))
-        add(hand_weight=live_weights(spot.board, spot.ranges[index])[player.hands])
+    for player, own in enumerate(plan.players):
+        add(hand_cards=[names(cards) for cards in own.cards.tolist()], hand_player=[player] * len(own.hands))
+        add(hand_weight=live_weights(spot.board, spot.ranges[player])[own.hands])
 
     reach = [reaches(plan, player, sums, spot.kept_streets) for player in (0, 1)]
     for depth, street in enumerate(plan.streets[: spot.kept_streets]):

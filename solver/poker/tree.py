@@ -63,7 +63,8 @@ def _street(
     closed = SHOWDOWN if depth == len(betting.sizes) - 1 else DEAL
     positions: list[Position] = []
     nodes: list[tuple] = []
-    lines, reaches, exits, rows = [], [], [], [0, 0]
+    exits: list[tuple[float, tuple[int, int]]] = []
+    lines, reaches, rows = [], [], [0, 0]
     for before, entering_reach in entries:
         root = len(positions)
         positions.append(Position(closed if before == betting.stack else OOP, _START, before, (0.0, 0.0)))

@@ -1,45 +1,19 @@
 """The CUDA source through the real launcher: on the host under sanitizers, and on a GPU with `-m gpu`."""
 
-import numpy as np
 import pytest
 
 from gpu_kernels import poker
 from gpu_kernels.device import Gpu
 from solver.backends import Backend
 from solver.poker.strategy import Strategy
-from tests.support.poker_cases import EVERYTHING, random_spot, solve_poker
+from tests.support.poker_cases import EVERYTHING, SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
 from tests.support.poker_oracle import Game
 from tests.support.references import check_references
 
-SMALL_TREE = {"bets": [0.7], "raises": [], "stack": 20, "pot": 10}
-WIDE = {"oop_range": "random", "ip_range": "22+,A2+,K9s+:0.37", "max_iterations": 3, "pot": 10, "stack": 31}
-EARLY = {
-    "rivers": [
-        WIDE | {"board": "Ks9h5h2cJd"},
-        WIDE | {"board": "7s7h4s4h2c", "bets": [0.3, 0.8]},
-        WIDE | {"board": "Ks9h5h2cJd", "stack": 0},
-    ],
-    "turn": [WIDE | SMALL_TREE | {"board": "Ks9s5s2h", "oop_range": "JJ+,AQ,87s"}],
-    "flop": [
-        WIDE
-        | {
-            "board": "Ks9s5s",
-            "oop_range": "AQs",
-            "ip_range": "JJ",
-            "bets": [],
-            "ip_turn_bets": ["allin"],
-            "max_iterations": 1,
-        }
-    ],
-}
 
-
-@pytest.mark.parametrize("street", EARLY)
-def test_early_iterations_agree_with_numpy(cuda, street):
-    """Later on, a regret that rounds to the other side of zero sends the two down different, equally good paths."""
-    got, expected = (solve_poker(EARLY[street], backend) for backend in (cuda, "numpy"))
-    for name in ("ev_oop", "exploitability", "iterations"):
-        np.testing.assert_allclose(got[name], expected[name], 0, 1e-4, err_msg=name)
+@pytest.mark.parametrize("street", SPOTS)
+def test_each_pass_agrees_with_numpy(cuda, street):
+    assert_passes_match_numpy(SPOTS[street], cuda)
 
 
 def test_reference_figures(cuda):
@@ -63,7 +37,7 @@ def test_pack_and_grid_change_no_bit(cuda, monkeypatch):
     assert solve_poker(cases[1:], cuda)["ev_oop"][0] == together["ev_oop"][1]
 
 
-@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (17_000, {3, 2})])
+@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (17_000, {2, 1})])
 def test_packs_are_sized_to_free_memory(host_cupy, free_bytes, packs):
     host_cupy.total_bytes = free_bytes
     cases = [random_spot(0, **SMALL_TREE | {"pot": pot, "max_iterations": 1}) for pot in range(10, 15)]
@@ -74,4 +48,4 @@ def test_packs_are_sized_to_free_memory(host_cupy, free_bytes, packs):
 def test_too_little_memory_is_reported(host_cupy):
     host_cupy.total_bytes = 100_000
     with pytest.raises(MemoryError, match=r"0\.1 MB for it"):
-        solve_poker(EARLY["turn"], Backend("cuda", "", 1, Gpu(host_cupy)))
+        solve_poker(SPOTS["turn"], Backend("cuda", "", 1, Gpu(host_cupy)))

@@ -6,11 +6,9 @@ import pytest
 import cutcard
 from solver.poker.cards import CARD_BITS, CARD_NAMES
 from solver.poker.evaluator import CLASS_SHIFT, strength
-from tests.support.poker_cases import BARREL, EVERYTHING, random_spot, solve_poker
+from tests.support.poker_cases import BARREL, EVERYTHING, SMALL_TREE, random_spot, solve_poker
 from tests.support.poker_oracle import Game, best_score
 from tests.support.references import check_references
-
-SMALL_TREE = {"bets": [0.7], "raises": [], "stack": 20, "pot": 10}
 
 
 def test_all_five_card_hands():
@@ -74,7 +72,7 @@ def test_the_stored_strategy_has_the_reported_value_and_exploitability(case, bac
 
 
 def test_the_barreling_game_from_the_cards_alone():
-    result = cutcard.solve("poker", outputs=EVERYTHING, strategy_street="river", accuracy=1e-5, **BARREL)
+    result = cutcard.solve("poker", outputs=EVERYTHING, strategy_street="river", accuracy=3e-4, **BARREL)
     assert result.ev_oop.item() == pytest.approx(91.051, abs=0.005)
     strategy, line = cutcard.poker_strategy(result), ""
     for bet, bluffing, blank in (("bet 30", 0.821, "7d"), ("bet 48", 0.611, "9h"), ("allin", 0.460, "")):

@@ -4,6 +4,11 @@ import itertools
 
 import numpy as np
 
+from gpu_kernels.poker_layout import EVALUATE, RESPOND, TRAIN
+from jobs.job_file import job_from_dict
+from solver.poker.cfr import training_steps
+from solver.poker.numpy_kernels import NumpyTables
+from solver.poker.spot import Plan, spots_of
 from tests.support.poker_oracle import DECK, cards_in
 from tests.support.solving import solve_cases
 
@@ -15,6 +20,21 @@ BARREL = {
         "raises": [],
         **{f"ip_{street}_bets": ["allin"] for street in ("flop", "turn", "river")},
     },
+}
+
+
+SMALL_TREE = {"bets": [0.7], "raises": [], "stack": 20, "pot": 10}
+_WIDE = {"oop_range": "random", "ip_range": "22+,A2+,K9s+:0.37", "pot": 10, "stack": 31}
+SPOTS = {
+    "rivers": [
+        _WIDE | {"board": "Ks9h5h2cJd"},
+        _WIDE | {"board": "7s7h4s4h2c", "bets": [0.3, 0.8, 1.1, 2], "oop_range": "KK+", "ip_range": "random"},
+        _WIDE | {"board": "Ks9h5h2cJd", "stack": 0},
+    ],
+    "turn": [_WIDE | SMALL_TREE | {"board": "Ks9s5s2h", "oop_range": "JJ+,AQ,87s"}],
+    "flop": [
+        _WIDE | {"board": "Ks9s5s", "oop_range": "AQs", "ip_range": "JJ,QTs", "bets": [], "ip_turn_bets": ["allin"]}
+    ],
 }
 
 
@@ -47,3 +67,39 @@ def random_spot(seed, board=5, hands=7, alike="", **fixed):
 
 def solve_poker(cases, backend="cpu", outputs=EVERYTHING[:-1]):
     return solve_cases(cases, backend, outputs, game="poker")
+
+
+def assert_passes_match_numpy(cases, backend):
+    """Each pass starts from the same tables: a regret that rounds across zero sends two runs down different paths."""
+    job = job_from_dict({"game": "poker", "case": cases})
+    plans = map(Plan, spots_of(job.cases(np.arange(len(cases)))))
+    for tables in job.game.solver(backend).kernels.load(plans):
+        spots = range(len(tables.plans))
+        tables.run(training_steps(0, 1), spots)
+        for mode in (TRAIN, RESPOND, EVALUATE):
+            steps = training_steps(2, 3)
+            steps["mode"] = mode
+            for step in steps[:, None]:
+                references = [NumpyTables(plan) for plan in tables.plans]
+                for spot, reference in enumerate(references):
+                    for ours, theirs in zip(_tables(tables, spot), _tables(reference, 0), strict=True):
+                        theirs[:] = ours
+                player, roots = step["player"][0], tables.run(step, spots)
+                for spot, reference in enumerate(references):
+                    expected = reference.run(step, [0])[0][player]
+                    tolerance = 1e-5 * np.abs(expected).max()
+                    np.testing.assert_allclose(roots[spot][player], expected, 0, tolerance)
+                    _assert_same_cells(tables.plans[spot], _tables(tables, spot), _tables(reference, 0), tolerance)
+
+
+def _tables(tables, spot):
+    return tables.download(spot, tables.plans[spot].table_starts[-1])
+
+
+def _assert_same_cells(plan, got, expected, tolerance):
+    """Hands that use a dealt card hold nothing of meaning."""
+    for depth, player, which in itertools.product(range(len(plan.streets)), (0, 1), (0, 1)):
+        ours, theirs = (
+            plan.table(each[which], depth, player) * plan.live(depth, player)[:, None] for each in (got, expected)
+        )
+        np.testing.assert_allclose(ours, theirs, 1e-5, 1e-6 if which else tolerance)

@@ -83,7 +83,7 @@ class Game:
     def walk(
         self, decide, end, state, board=None, pairs=None, line=(), player=0, spent=(0, 0), before=0, status="open"
     ):
-        """Calls `end(OOP's winnings by pair, state)` at each end and `decide(player, line, names, state, go)` between."""
+        """Calls `end(OOP's winnings by pair, state)` and `decide(player, line, names, state, go)`."""
         board, pairs, pot = board or self.board, self.pairs if pairs is None else pairs, self.case["pot"]
         if status == "fold":
             return end(pairs * (pot + spent[1] if player == 0 else -spent[0]), state)

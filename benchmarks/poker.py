@@ -1,0 +1,73 @@
+"""Time three poker spots, beside a peer if one is given. docs/performance.md has the method."""
+
+import argparse
+import json
+import shlex
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import cutcard
+from benchmarks.timing import ratios, spread
+from jobs.job_file import one_case_job
+from solver.poker import parameters, ranges, tree
+from solver.poker.memory import table_bytes
+from solver.poker.spot import Plan, spots_of
+
+SPOTS = Path(__file__).parents[1] / "tests" / "data" / "poker_benchmark.jsonl"
+PEER_FIELDS = ("board", "oop_range", "ip_range", "pot", "stack", "accuracy", *parameters.SIZE_KEYS)
+
+
+def timed_solve(case: dict[str, Any], backend: str, threads: int) -> tuple[float, Any]:
+    # The peer parses its ranges and builds its tree each time, so cutcard does too.
+    for cached in (ranges.parse_range, tree.build_tree, parameters._checked_board):
+        cached.cache_clear()
+    started = time.perf_counter()
+    result = cutcard.solve("poker", backend=backend, threads=threads, **case)
+    return time.perf_counter() - started, result
+
+
+def measure(case: dict[str, Any], options: argparse.Namespace) -> None:
+    columns = one_case_job("poker", case, None).cases(np.arange(1))
+    line = "\t".join(str(columns[name][0]) for name in PEER_FIELDS) + "\n"
+    one, many, answers = [], [], []
+    for _ in range(options.repeats):
+        seconds, result = timed_solve(case, options.backend, 1)
+        one.append(seconds)
+        many.append(timed_solve(case, options.backend, options.threads)[0])
+        if options.peer:
+            answer = subprocess.run(
+                shlex.split(options.peer), input=line, stdout=subprocess.PIPE, text=True, check=True
+            )
+            answers.append([float(word) for word in answer.stdout.split()])
+
+    size = table_bytes(Plan(next(spots_of(columns))))
+    print(f"\n{case['board']}; median (least to greatest) of {options.repeats}")
+    print(f"  ev_oop {result.ev_oop.item():.4f}, {size / 1e6:,.1f} MB, {result.iterations.item():.0f} iterations")
+    print(f"  warm cutcard.solve, 1 thread: {spread(one, ' s', 4)}")
+    print(f"  {options.threads} threads: {spread(many, ' s', 4)}, {spread(ratios(one, many), 'x')}")
+    if answers:
+        theirs, values, _, sizes = zip(*answers, strict=True)
+        print(f"  peer: ev_oop {values[0]:.4f}, {sizes[0] / 1e6:,.1f} MB, {spread(theirs, ' s', 4)}")
+        print(f"  peer over 1 thread: {spread(ratios(theirs, one), 'x', 1)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", metavar="COMMAND", help="another solver, to time and to compare with")
+    parser.add_argument("--backend", default="cpu", choices=["cuda", "cpu"])
+    parser.add_argument("--threads", type=int, default=2, help="to compare with one thread")
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    cases = [json.loads(line)["case"] for line in SPOTS.read_text().splitlines()]
+    device = timed_solve(cases[0], options.backend, 1)[1].attrs["device"]  # also compiles
+    print(f"cutcard {cutcard.__version__}, {options.backend} back end, {device}")
+    for case in cases:
+        measure(case, options)
+
+
+if __name__ == "__main__":
+    main()
