@@ -5,31 +5,27 @@ cutcard.run("job.toml", "out.h5")                       # a job, from a file or 
 cutcard.load("out.h5")                                  # its results, as an xarray.Dataset
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from cutcard._shadowing import check_own_packages
 
 check_own_packages()
 
-from cutcard._api import load, run, solve  # noqa: E402
-from cutcard._bankroll import bankroll_distribution, bankroll_policy  # noqa: E402
-from cutcard._poker import poker_strategy  # noqa: E402
-from jobs.runner import RunSummary  # noqa: E402
-from jobs.version import __version__  # noqa: E402
-from solver.bankroll.policy import Bet, Policy  # noqa: E402
-from solver.errors import BackendError, InputError  # noqa: E402
-from solver.poker.strategy import Strategy  # noqa: E402
+if TYPE_CHECKING:
+    from cutcard._public import *  # noqa: F403
 
-__all__ = [
-    "BackendError",
-    "Bet",
-    "InputError",
-    "Policy",
-    "RunSummary",
-    "Strategy",
-    "__version__",
-    "bankroll_distribution",
-    "bankroll_policy",
-    "load",
-    "poker_strategy",
-    "run",
-    "solve",
-]
+
+def __getattr__(name: str) -> Any:
+    """The public names are imported on first use, so that `cutcard --help` need not wait for NumPy."""
+    if name.startswith("_") and name not in ("__all__", "__version__"):
+        raise AttributeError(f"module 'cutcard' has no attribute {name!r}")
+    public = import_module("cutcard._public")
+    globals().update({each: getattr(public, each) for each in [*public.__all__, "__all__"]})
+    if name not in globals():
+        raise AttributeError(f"module 'cutcard' has no attribute {name!r}")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __getattr__("__all__")

@@ -1,21 +1,31 @@
 """The public functions."""
 
 import os
+import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jobs.estimate import Estimate, estimate
+from jobs.job import Job
 from jobs.job_file import job_from_dict, one_case_job, read_job
 from jobs.runner import Progress, RunSummary, run_job
-from jobs.schema import caution_messages, count_cautions, groups_of, provenance, tables_of
+from jobs.schema import caution_messages, count_cautions, groups_of, provenance, solved_by, tables_of
+from jobs.unfinished import Status, status_of, write_partial
+from jobs.workforce import Where
 from solver.backends import select_backend
 from solver.errors import InputError
 from storage.layout import ResultFileError
 from storage.reader import one_case_dataset, open_dataset
+from storage.work_folder import job_folders
 
 if TYPE_CHECKING:
     import xarray
+
+JobSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 def solve(
@@ -35,35 +45,76 @@ def solve(
     chosen = select_backend(backend, threads, job.game.open_gpu)
     ((_, results),) = job.game.solver(chosen).solve(case, job.outputs)
     _warn(caution_messages(job, count_cautions(job, results)))
-    return one_case_dataset(tables_of(job), groups_of(job), case | results, provenance(job, chosen))
+    attributes = provenance(job, chosen.name, chosen.device)
+    return one_case_dataset(tables_of(job), groups_of(job), case | results | solved_by(chosen, 1), attributes)
 
 
 def run(
-    job: str | os.PathLike[str] | Mapping[str, Any],
+    job: JobSource,
     output: str | os.PathLike[str],
     *,
     backend: str = "auto",
     threads: int | None = None,
     force: bool = False,
     progress: Progress | None = None,
+    workers: int | None = None,
+    gpus: str | Sequence[int] | None = None,
+    scheduler: str | None = None,
 ) -> RunSummary:
     """Solve a job, from a TOML file or a dict of the same shape, into the HDF5 file `output`.
 
-    The file appears whole or not at all. One that is not this job's result is replaced only with `force`.
-    `progress(done, total)` is called as cases finish, from any thread. Raises InputError before any work starts.
+    The file appears whole or not at all, and a run that was stopped continues. A file that is not this job's result
+    is replaced only with `force`. `progress(done, total)` is called as cases finish. `workers`, `gpus` or `scheduler`
+    spreads the work over Dask. Raises InputError before any work starts.
     """
-    checked = job_from_dict(job) if isinstance(job, Mapping) else read_job(Path(job))
-    summary = run_job(checked, Path(output), select_backend(backend, threads, checked.game.open_gpu), force, progress)
+    summary = run_job(_read(job), Path(output), Where(backend, threads, workers, gpus, scheduler), force, progress)
     _warn(summary.cautions)
     return summary
 
 
-def load(path: str | os.PathLike[str]) -> "xarray.Dataset":
-    """Open a result file. Results are variables and parameters are coordinates; both are read as they are used."""
+def dry_run(
+    job: JobSource, output: str | os.PathLike[str] | None = None, *, backend: str = "auto", threads: int | None = None
+) -> Estimate:
+    """Check a job and estimate its size and time, from a short trial. Nothing is written."""
+    checked = _read(job)
+    return estimate(checked, Path(output) if output else None, select_backend(backend, threads, checked.game.open_gpu))
+
+
+def status(path: str | os.PathLike[str]) -> Status:
+    """How far the latest run aimed at this result file is."""
     try:
-        return open_dataset(Path(path))
+        return status_of(Path(path))
     except ResultFileError as error:
         raise InputError(str(error)) from error
+
+
+def load(path: str | os.PathLike[str], *, partial: bool = False) -> "xarray.Dataset":
+    """Open a result file. Results are variables and parameters are coordinates; both are read as they are used.
+
+    With `partial`, an unfinished run gives the cases that it has saved, under their numbers in the job.
+    """
+    path = Path(path)
+    if partial and job_folders(path):
+        snapshot = Path(tempfile.mkdtemp(dir=_snapshots().name), path.name)
+        # The run may finish, and take its shards away, while they are read.
+        with suppress(FileNotFoundError):
+            path = snapshot if write_partial(path, snapshot) else path
+    if not path.exists() and job_folders(path):
+        raise InputError(f"{path}: its run is not finished. Run the job again, or load what is done with partial=True.")
+    try:
+        return open_dataset(path)
+    except ResultFileError as error:
+        raise InputError(str(error)) from error
+
+
+@cache
+def _snapshots() -> tempfile.TemporaryDirectory:
+    """Datasets that are derived from one outlive it and still read its file, so these last until Python exits."""
+    return tempfile.TemporaryDirectory(prefix="cutcard-", ignore_cleanup_errors=True)
+
+
+def _read(job: JobSource) -> Job:
+    return job_from_dict(job) if isinstance(job, Mapping) else read_job(Path(job))
 
 
 def _warn(cautions: Sequence[str]) -> None:

@@ -1,24 +1,18 @@
-"""The `cutcard` command."""
+"""The `cutcard` command. Each subcommand imports what it needs, so that help is quick."""
 
 import atexit
 import gc
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
 
+from cutcard._command_kit import FAILED, BackendOption, ResultArgument, exit_status
 from jobs.examples import example_names, example_text
-from jobs.job_file import read_job
-from jobs.runner import run_job
 from jobs.version import __version__
-from solver.backends import BACKEND_NAMES, select_backend
 from solver.errors import InputError
-
-FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -41,26 +35,51 @@ def _options(
 @app.command()
 def run(
     job: Annotated[Path, typer.Argument(metavar="JOB.toml", help="The job file.")],
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.h5", help="The result file.")],
-    backend: Annotated[str, typer.Option(metavar="|".join(BACKEND_NAMES), help="Where to solve.")] = "auto",
-    threads: Annotated[int | None, typer.Option(metavar="N", help="By default, one for each core.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="OUT.h5", help="The result file.")] = None,
+    backend: BackendOption = "auto",
+    threads: Annotated[int | None, typer.Option(metavar="N", help="For each worker; by default, all cores.")] = None,
+    workers: Annotated[int | None, typer.Option(metavar="N", help="Start so many worker processes here.")] = None,
+    gpus: Annotated[str | None, typer.Option(metavar="all|0,2", help="Start a worker for each of these GPUs.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the job, and estimate its size and time.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a file that is not this job's result.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors and cautions.")] = False,
 ) -> None:
-    """Solve every case of a job into an HDF5 file."""
-    with _exit_status(output):
-        checked = read_job(job)
-        chosen = select_backend(backend, threads, checked.game.open_gpu)
-        if quiet:
-            summary = run_job(checked, output, chosen, force)
-        else:
-            from cutcard._progress import closing_summary, progress_bar
+    """Solve every case of a job into an HDF5 file. The same command continues a run that was stopped."""
+    from cutcard import _running
+    from jobs.job_file import read_job
+    from jobs.workforce import Where
 
-            with progress_bar(chosen) as progress:
-                summary = run_job(checked, output, chosen, force, progress)
-            print(closing_summary(summary), file=sys.stderr)
-        for caution in summary.cautions:
-            print(f"cutcard: {caution}", file=sys.stderr)
+    with exit_status(output, resumes=not dry_run):
+        where = Where(backend, threads, workers, gpus, scheduler)
+        if dry_run:
+            _running.print_estimate(read_job(job), output, where, force)
+        elif output is None:
+            raise InputError("name the result file with -o or --output.")
+        else:
+            _running.run_with_messages(read_job(job), output, where, force, quiet)
+
+
+@app.command()
+def status(output: ResultArgument) -> None:
+    """Show how far a run is."""
+    from cutcard._running import print_status
+
+    with exit_status():
+        print_status(output)
+
+
+@app.command()
+def doctor() -> None:
+    """Say which back ends work here, and check each against NumPy."""
+    from cutcard._doctor import findings
+
+    faults = 0
+    with exit_status():
+        for finding in findings():
+            print(finding.text, flush=True)
+            faults += finding.is_fault
+    raise typer.Exit(FAILED if faults else 0)
 
 
 @app.command()
@@ -70,7 +89,7 @@ def example(
 ) -> None:
     """Write an example job to start from."""
     path = output or Path(f"{name}.toml")
-    with _exit_status(path):
+    with exit_status(path):
         text = example_text(name)
         try:
             with path.open("x", encoding="utf-8") as file:
@@ -78,26 +97,6 @@ def example(
         except (FileExistsError, FileNotFoundError, NotADirectoryError, PermissionError) as error:
             raise InputError(f"{path}: cannot be created ({error.strerror}). Choose another name with -o.") from error
         print(f"Wrote {path}. Solve it with: cutcard run {path} -o {path.with_suffix('.h5')}", file=sys.stderr)
-
-
-@contextmanager
-def _exit_status(output: Path) -> Iterator[None]:
-    """Turn what is no bug of ours into a message and an exit status."""
-
-    def stop(status: int, message: str) -> NoReturn:
-        print(f"cutcard: {message}", file=sys.stderr)
-        raise typer.Exit(status)
-
-    try:
-        yield
-    except InputError as error:
-        stop(WRONG_INPUT, str(error))
-    except KeyboardInterrupt:
-        stop(INTERRUPTED, f"interrupted. {output} is as it was.")
-    except MemoryError as error:
-        stop(FAILED, f"out of memory: {error}. Free some, or use fewer threads. {output} is as it was.")
-    except OSError as error:
-        stop(FAILED, f"{output} could not be written, and is as it was: {error}")
 
 
 def main() -> None:

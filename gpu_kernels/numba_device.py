@@ -76,3 +76,14 @@ def quiet_launches() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*Grid size")
         yield
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """CuPy raises a MemoryError when the GPU is full, and Numba a driver error."""
+    try:
+        yield
+    except Exception as error:
+        if "CUDA_ERROR_OUT_OF_MEMORY" in str(error):
+            raise MemoryError("the GPU is full") from error
+        raise

@@ -5,12 +5,17 @@ import shutil
 from pathlib import Path
 
 from jobs.job import Job
+from jobs.schema import result_bytes, tables_of
+from jobs.unfinished import job_folder
 from solver.errors import InputError
-from storage.layout import ResultFileError
+from storage.layout import ResultFileError, estimate_bytes
 from storage.reader import read_attributes
+from storage.work_folder import work_folder
+
+_CASES_SIZED = 32
 
 
-def check_destination(job: Job, output: Path, needed_bytes: int, force: bool) -> Path:
+def check_destination(job: Job, output: Path, force: bool) -> Path:
     """The file to write: `output`, or what it links to."""
     target = Path(os.path.realpath(output))
     if not target.parent.is_dir():
@@ -24,12 +29,34 @@ def check_destination(job: Job, output: Path, needed_bytes: int, force: bool) ->
             raise InputError(f"{output}: this is the job's own input. Give the result another name.")
         if not force:
             _check_same_job(job, output)
-    if needed_bytes > (free := shutil.disk_usage(target.parent).free):
+    if work_folder(output).exists() and not work_folder(output).is_dir():
         raise InputError(
-            f"{output}: the result takes about {needed_bytes / 1e6:,.1f} MB, and the disk has {free / 1e6:,.1f} MB "
-            "free. Ask for fewer outputs or cases, or write to another disk."
+            f"{work_folder(output)}: a run needs this name for its saved work. Move it, or write elsewhere."
         )
     return target
+
+
+def file_bytes(job: Job) -> int:
+    return estimate_bytes(tables_of(job), job.case_count) + _ragged_bytes(job)
+
+
+def check_space(job: Job, output: Path) -> None:
+    """Results are on the disk twice at the end, in the shards and in the file; those of varying size three times."""
+    saved = sum(path.stat().st_size for path in job_folder(job, output).glob("*") if path.is_file())
+    size, shards = file_bytes(job), job.case_count * (result_bytes(job) + 4) + 2 * _ragged_bytes(job)
+    if (needed := size + shards - saved) > (free := shutil.disk_usage(work_folder(output).parent).free):
+        raise InputError(
+            f"{output}: the result takes about {size / 1e6:,.1f} MB, and {needed / 1e6:,.1f} MB while it is written. "
+            f"The disk has {free / 1e6:,.1f} MB free. Ask for fewer outputs or cases, or write to another disk."
+        )
+
+
+def _ragged_bytes(job: Job) -> int:
+    if not (wanted := [result for result in job.game.ragged_results if result.name in job.outputs]):
+        return 0
+    rows = job.sample(_CASES_SIZED)
+    cases = job.cases(rows, check_size=True)
+    return int(sum(result.size(cases) for result in wanted) * job.case_count / len(rows))
 
 
 def _check_same_job(job: Job, output: Path) -> None:

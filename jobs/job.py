@@ -3,13 +3,15 @@
 import hashlib
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from jobs.shorthand import first_conflict, spelled_out
 from solver.errors import CaseError, InputError, show, suggest
 from solver.game import Columns, Game
 from solver.parameters import Parameter, Text
@@ -17,6 +19,7 @@ from solver.parameters import Parameter, Text
 MAX_CASES = 100_000_000
 MAX_LISTED = 10_000_000
 _CASES_PER_CHUNK = 65_536
+_CASES_TRIED_FIRST = 64
 
 NAME = Text("name", "", "the case's label")
 
@@ -31,6 +34,8 @@ class Listed:
     # Where a case is written, for messages.
     place: Callable[[int], str]
     path: Path | None = None
+    # For each column: the cases that give it, where the rest hold its default.
+    given: Columns = field(default_factory=dict)
 
     def with_members(self, game: Game) -> "Listed":
         """A case whose value stands for several, such as all flops, becomes that many cases."""
@@ -49,7 +54,8 @@ class Listed:
                 columns[parameter.name] = as_column(parameter, list(chain.from_iterable(members)))
         if columns is self.columns:
             return self
-        return Listed(len(origins), columns, lambda index: self.place(origins[index]), self.path)
+        given = {name: flags[origins] for name, flags in self.given.items()}
+        return Listed(len(origins), columns, lambda index: self.place(origins[index]), self.path, given)
 
 
 @dataclass(frozen=True)
@@ -60,14 +66,22 @@ class Job:
     sweep: Columns
     text: str = ""
     path: Path | None = None
+    # The user's own columns.
+    kept: tuple[str, ...] = ()
+    _greatest: dict[str, int] = field(default_factory=dict, init=False)
 
     @property
     def case_count(self) -> int:
         return self.listed.count * math.prod(map(len, self.sweep.values()))
 
-    @property
+    @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
-        return (NAME, *self.game.parameters) if NAME.name in self.listed.columns else self.game.parameters
+        """The game's, and the other keys that this job gives."""
+        own = {parameter.name for parameter in self.game.parameters}
+        keys = case_keys(self.game, self.kept)
+        return tuple(
+            each for name, each in keys.items() if name in own or name in self.listed.columns or name in self.sweep
+        )
 
     def cases(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         """Every parameter of the cases in these rows."""
@@ -77,6 +91,8 @@ class Job:
         for parameter in self.parameters:
             if parameter.name not in columns:
                 columns[parameter.name] = np.repeat(as_column(parameter, [parameter.unset]), len(rows), axis=0)
+        if self.game.shorthand and self.game.shorthand.name in columns:
+            columns = spelled_out(self.game.shorthand, columns)
         try:
             columns = self.game.complete(columns)
             if check_size:
@@ -86,13 +102,43 @@ class Job:
             sweep = " with the sweep" if self.sweep else ""
             raise InputError(f"{self.listed.place(listed[error.index])}{sweep}: {error}") from None
 
-    def chunks(self, check_size: bool = False) -> Iterator[Columns]:
-        """All cases in order, some at a time."""
-        for start in range(0, self.case_count, _CASES_PER_CHUNK):
-            yield self.cases(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count)), check_size)
+    def chunks(self, check_size: bool = False, rows: np.ndarray | None = None) -> Iterator[Columns]:
+        """All cases in order, or those of `rows`, some at a time."""
+        count = self.case_count if rows is None else len(rows)
+        for start in range(0, count, _CASES_PER_CHUNK):
+            part = np.arange(start, min(start + _CASES_PER_CHUNK, count))
+            yield self.cases(part if rows is None else rows[part], check_size)
+
+    def greatest(self, name: str) -> int:
+        if name not in self._greatest:
+            self._greatest[name] = max(int(chunk[name].max()) for chunk in self.chunks())
+        return self._greatest[name]
+
+    def sample(self, count: int) -> np.ndarray:
+        """Rows from all over the job, with the first and the last."""
+        chosen = np.random.default_rng(0).integers(self.case_count, size=count)
+        return np.arange(self.case_count) if self.case_count <= count else np.unique([0, *chosen, self.case_count - 1])
+
+    def check_some(self) -> None:
+        """Reading ten million cases takes a while, and a sweep that passes a limit mostly does so in many places."""
+        if self.case_count > _CASES_TRIED_FIRST:
+            self.cases(self.sample(_CASES_TRIED_FIRST), check_size=True)
+
+    def check_shorthand(self) -> None:
+        key = self.game.shorthand
+        if (
+            key
+            and key in self.parameters
+            and (found := first_conflict(key, self.listed.columns, self.listed.given, self.sweep))
+        ):
+            raise InputError(f"{self.listed.place(found[0])}: {found[1]}")
 
     def fingerprint(self) -> str:
         """Changes with any case or output, a CSV's among them; not with comments or layout."""
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.game.name, self.outputs, self.listed.count)).encode())
         for part in (sorted(self.listed.columns.items()), self.sweep.items()):
             for name, column in part:
@@ -106,9 +152,14 @@ def as_column(parameter: Parameter, values: Sequence[Any]) -> np.ndarray:
     return np.array(values, dtype=parameter.dtype)
 
 
-def find_parameter(game: Game, key: object) -> Parameter:
+def case_keys(game: Game, kept: Sequence[str] = ()) -> dict[str, Parameter]:
+    own = [Text(name, "", "a column of the user's own") for name in kept]
+    return {each.name: each for each in (NAME, *own, *filter(None, [game.shorthand]), *game.parameters)}
+
+
+def find_parameter(game: Game, key: object, kept: Sequence[str] = ()) -> Parameter:
     """What a key of a case means."""
-    parameters = {parameter.name: parameter for parameter in (*game.parameters, NAME)}
+    parameters = case_keys(game, kept)
     if not isinstance(key, str) or key not in parameters:
         raise InputError(f"{game.name} has no parameter {show(key)}. {suggest(key, parameters)}")
     return parameters[key]

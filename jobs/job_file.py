@@ -1,6 +1,7 @@
 """Reading and checking a job, from a TOML file or from the same thing as a dict."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,26 +11,31 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from jobs.case_table import read_case_table
-from jobs.job import MAX_CASES, NAME, Job, Listed, as_column, find_parameter
+from jobs.case_table import plain_name, read_case_table
+from jobs.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
 from jobs.places import Places
+from jobs.schema import reserved_names
 from jobs.sweep import swept_values
-from jobs.text_files import read_text
+from jobs.text_files import check_file, open_text
 from solver.errors import InputError, show, suggest
 from solver.game import Columns, Game
 from solver.games import GAMES, find_game
 
-_TOP_KEYS = ("game", "outputs", "case", "cases", "sweep")
+_TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
+MAX_JOB_BYTES = 10**7
+# TOML's words are in lower case. Strings and comments are matched only to be passed over.
+_WORD = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|\b((?i:true|false|inf))\b""")
 
 
 def read_job(path: Path) -> Job:
-    text = read_text(path)
+    check_file(path, MAX_JOB_BYTES, 'Put its cases in a CSV file, and name that with cases = "...".')
+    with open_text(path) as file:
+        text = re.sub(r"\r\n?", "\n", file.read())
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(_WORD.sub(lambda match: match[0].lower() if match[1] else match[0], text))
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path}: this is not valid TOML: {error}. Text goes in quotes, true and false are in lower case, "
-            "and a key appears once in its table."
+            f"{path}: this is not valid TOML: {error}. Text goes in quotes, and a key appears once in its table."
         ) from error
     return replace(_job(document, Places(str(path), text), path.parent), text=text, path=path)
 
@@ -49,7 +55,10 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
         if len(members) > 1:
             raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
         columns[key] = as_column(parameter, members)
-    return Job(game, _outputs(game, _plain(outputs)), Listed(1, columns, lambda _: game.name), {})
+    listed = Listed(1, columns, lambda _: game.name, given=dict.fromkeys(columns, np.ones(1, bool)))
+    job = Job(game, _outputs(game, _plain(outputs)), listed, {})
+    job.check_shorthand()
+    return job
 
 
 def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
@@ -62,19 +71,27 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
         game = find_game(document["game"])
     with places.at(key="outputs"):
         outputs = _outputs(game, document.get("outputs"))
+    with places.at(key="keep"):
+        kept = _kept(game, document.get("keep", []))
+    with places.at(key="sheet"):
+        if "sheet" in document and not ("cases" in document and isinstance(document["sheet"], str)):
+            raise InputError("sheet names, in quotes, a sheet of the workbook that cases names.")
 
     if "cases" in document:
         with places.at(key="cases"):
             if "case" in document:
                 raise InputError("the job has both a cases file and [[case]] tables. Keep one or the other.")
             if not isinstance(document["cases"], str):
-                raise InputError('cases must name a CSV file, as in cases = "tables.csv". Listed cases go in [[case]].')
-        listed = read_case_table(folder / document["cases"], game)
+                raise InputError(
+                    'cases must name a CSV or .xlsx file, as in cases = "tables.csv". Listed cases go in [[case]].'
+                )
+        listed = read_case_table(folder / document["cases"], game, kept, document.get("sheet"))
     else:
-        listed = _listed(game, document.get("case", [{}]), places)
+        listed = _listed(game, document.get("case", [{}]), kept, places)
 
     listed = listed.with_members(game)
-    job = Job(game, outputs, listed, _sweep(game, document.get("sweep", {}), listed, places))
+    job = Job(game, outputs, listed, _sweep(game, document.get("sweep", {}), listed, places), kept=kept)
+    job.check_shorthand()
     if job.case_count > MAX_CASES:
         raise InputError(
             f"{places('sweep')}: the job has {job.case_count:,} cases, and the limit is {MAX_CASES:,}. "
@@ -84,14 +101,14 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
 
 
 def _check_top_key(key: object) -> None:
-    if any(key == parameter.name for game in GAMES.values() for parameter in game.parameters):
+    if any(key in case_keys(game) for game in GAMES.values()):
         raise InputError(f"{key} is a parameter. Move it under [sweep] or under a [[case]].")
     if key not in _TOP_KEYS:
         raise InputError(f"a job has no key {show(key)}. {suggest(key, _TOP_KEYS)}")
 
 
 def _check_not_top_key(key: object) -> None:
-    if key in ("game", "outputs", "cases"):
+    if key in ("game", "outputs", "cases", "sheet", "keep"):
         raise InputError(f"{key} belongs to the whole job. Move it to the top, above any table.")
 
 
@@ -102,6 +119,7 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     names += [result.name for result in game.ragged_results]
     if not isinstance(given, list) or not given:
         raise InputError(f'outputs must be a list of results, such as ["{names[0]}"], not {show(given)}.')
+    given = [name.lower() if isinstance(name, str) else name for name in given]
     for name in given:
         if name not in names:
             raise InputError(f"{game.name} has no result {show(name)}. {suggest(name, names)}")
@@ -109,7 +127,24 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     return tuple(name for name in names if name in given or name in cautions)
 
 
-def _listed(game: Game, cases: object, places: Places) -> Listed:
+def _kept(game: Game, given: object) -> tuple[str, ...]:
+    if not isinstance(given, list) or not all(isinstance(name, str) for name in given):
+        raise InputError(f'keep must be a list of column names, such as ["notes"], not {show(given)}.')
+    labels = [label for each in game.parameters if each.axis for label in each.axis.labels]
+    taken = {plain_name(name) for name in (*reserved_names(game), *labels)}
+    for name in given:
+        if plain_name(name) in taken:
+            raise InputError(
+                f"{show(name)} cannot be kept: a parameter, a result, an axis or another kept column has that name. "
+                "Rename the column."
+            )
+        if not name.isprintable() or "/" in name or not name.strip(". "):
+            raise InputError(f"{show(name)} cannot be a name in an HDF5 file. Rename the column, without a slash.")
+        taken.add(plain_name(name))
+    return tuple(given)
+
+
+def _listed(game: Game, cases: object, kept: tuple[str, ...], places: Places) -> Listed:
     if not isinstance(cases, list) or not cases or not all(isinstance(case, dict) for case in cases):
         raise InputError(f"{places(key='case')}: case must be one or more tables. Start each with [[case]].")
     values: dict[str, list[Any]] = {}
@@ -117,14 +152,17 @@ def _listed(game: Game, cases: object, places: Places) -> Listed:
         for key, value in case.items():
             with places.at("case", key, index):
                 _check_not_top_key(key)
-                parameter = find_parameter(game, key)
+                parameter = find_parameter(game, key, kept)
                 if isinstance(value, list | dict) and not parameter.is_list:
                     raise InputError(f"a case has one value of {key}. Lists and ranges go under [sweep].")
                 if key not in values:
                     values[key] = [parameter.unset] * len(cases)
                 values[key][index] = parameter.parse(value)
-    columns = {key: as_column(find_parameter(game, key), column) for key, column in values.items()}
-    return Listed(len(cases), columns, lambda index: places("case", index=index) if cases[index] else places())
+    columns = {key: as_column(find_parameter(game, key, kept), column) for key, column in values.items()}
+    given = {key: np.array([key in case for case in cases]) for key in columns}
+    return Listed(
+        len(cases), columns, lambda index: places("case", index=index) if cases[index] else places(), None, given
+    )
 
 
 def _sweep(game: Game, table: object, listed: Listed, places: Places) -> Columns:

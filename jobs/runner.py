@@ -1,24 +1,23 @@
-"""Running a job: batches on a pool of threads, each writing its own rows."""
+"""Running a job: solve what is not yet saved, save it as it comes, and merge it all at the end."""
 
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from jobs.batches import plan_batches
-from jobs.destination import check_destination
+from jobs.batches import schedule_of
+from jobs.destination import check_destination, check_space
 from jobs.job import Job
-from jobs.schema import caution_messages, count_cautions, groups_of, provenance, tables_of
-from solver.backends import Backend
-from storage.layout import estimate_bytes
-from storage.writer import writing
+from jobs.merging import merge
+from jobs.schema import result_bytes
+from jobs.solving import Workforce
+from jobs.unfinished import SavedWork, job_folder
+from jobs.workforce import Where, workforce
+from solver.errors import InputError
+from storage.work_folder import BusyError, claimed, job_folders, remove
 
-# Called with the cases done and the cases in all: once when the work starts, and then from any thread.
+# Called with the cases done and the cases in all: once when the work starts, and then as cases finish.
 Progress = Callable[[int, int], None]
 
 
@@ -34,43 +33,67 @@ class RunSummary:
     threads: int
     # What the user should know about the results.
     cautions: tuple[str, ...] = ()
+    # Cases that an earlier, stopped run had solved.
+    resumed: int = 0
 
 
-def run_job(job: Job, output: Path, backend: Backend, force: bool, progress: Progress | None = None) -> RunSummary:
-    started = time.perf_counter()
-    tables, total = tables_of(job), job.case_count
-    target = check_destination(job, output, estimate_bytes(tables, total), force)
-    solver = job.game.solver(backend)
-    batches = plan_batches(job, solver.groups_per_batch)
-    attributes = provenance(job, backend) | {"job": job.text, "job_fingerprint": job.fingerprint()}
-
-    done, counting, stopping = 0, threading.Lock(), threading.Event()
-    cautions: Counter[str] = Counter()
-
-    def count(cases: int) -> None:
-        nonlocal done
-        with counting:
-            done += cases
+def run_job(
+    job: Job,
+    output: Path,
+    where: Where,
+    force: bool = False,
+    progress: Progress | None = None,
+    announce: Callable[[Workforce], None] | None = None,
+) -> RunSummary:
+    started, total = time.perf_counter(), job.case_count
+    target = check_destination(job, output, force)
+    job.check_some()
+    with _one_run(job, output), ExitStack() as stack:
+        check_space(job, output)
+        schedule = schedule_of(job)
+        solvers = stack.enter_context(workforce(job.game, where))
+        saved = SavedWork(job, output)
+        done = resumed = int(saved.done.sum())
+        if announce:
+            announce(solvers)
+        batches = schedule.without(saved.done).batches(solvers.groups_per_batch, result_bytes(job))
+        pieces = stack.enter_context(closing(solvers.solve(job, batches, total - done)))
+        try:
             if progress:
                 progress(done, total)
+            for piece in pieces:
+                saved.add(piece)
+                if piece and progress:
+                    progress(done := done + len(piece.rows), total)
+            saved.save()
+            cautions = merge(job, saved.pieces(), target, saved.shards.folder)
+        except BaseException:
+            with suppress(OSError):
+                saved.save()
+            raise
+        for folder in job_folders(output) if force else [saved.shards.folder]:
+            remove(folder)
+        if saved.damaged:
+            cautions += (f"{saved.damaged} of the saved shards were damaged, and their cases were solved again.",)
+        if left := job_folders(output):
+            cautions += (
+                f"{left[0].parent} still holds unfinished work of another job. Delete it if it is not wanted.",
+            )
+    backend, seconds = solvers.backend, time.perf_counter() - started
+    return RunSummary(output, total, seconds, backend.name, backend.device, backend.threads, cautions, resumed)
 
-    def solve(rows: np.ndarray) -> None:
-        for indices, results in solver.solve(job.cases(rows), job.outputs):
-            if stopping.is_set():
-                return
-            writer.write(rows[indices], results)
-            with counting:
-                cautions.update(count_cautions(job, results))
-            count(len(indices))
 
-    with writing(target, tables, total, attributes, job.chunks(), groups_of(job)) as writer:
-        count(0)
-        pool = ThreadPoolExecutor(backend.threads)
-        try:
-            for finished in as_completed([pool.submit(solve, rows) for rows in batches]):
-                finished.result()
-        finally:
-            stopping.set()
-            pool.shutdown(cancel_futures=True)
-    seconds, messages = time.perf_counter() - started, caution_messages(job, cautions)
-    return RunSummary(output, total, seconds, backend.name, backend.device, backend.threads, messages)
+@contextmanager
+def _one_run(job: Job, output: Path) -> Iterator[None]:
+    try:
+        with claimed(output):
+            try:
+                yield
+            finally:
+                if not any(job_folder(job, output).glob("*.shard")):
+                    remove(job_folder(job, output))
+    except BusyError:
+        raise InputError(
+            f"{output}: another run is writing this file. Wait for it (cutcard status shows how far it is), "
+            "or choose another name."
+        ) from None

@@ -1,24 +1,30 @@
 """A job's tables and attributes, as storage describes them."""
 
 from collections import Counter
-from functools import cache
 
 import numpy as np
 
-from jobs.job import Job
+from jobs.job import Job, case_keys
 from jobs.version import __version__
 from solver.backends import Backend
-from solver.game import Columns
+from solver.game import Columns, Game
 from solver.parameters import Axis
-from storage.layout import Dimension, Field, Group, Table
+from storage.layout import CASE, Dimension, Field, Group, Table
+
+SOLVED_BY = Table(
+    "solved_by",
+    "provenance",
+    "the back end that solved the case",
+    np.dtype(np.int8),
+    flags=tuple(enumerate(("numpy", "cpu", "cuda"))),
+)
 
 
 def tables_of(job: Job) -> list[Table]:
-    @cache
     def dimension(axis: Axis) -> Dimension:
         if not axis.counts_to:
             return Dimension(axis.name, axis.labels, axis.description)
-        most = max(int(chunk[axis.counts_to].max()) for chunk in job.chunks())
+        most = job.greatest(axis.counts_to)
         return Dimension(axis.name, tuple(range(1, most + 1)), axis.description)
 
     def dimensions(*axes: Axis | None) -> tuple[Dimension, ...]:
@@ -33,7 +39,24 @@ def tables_of(job: Job) -> list[Table]:
         for each in job.game.results
         if each.name in job.outputs
     ]
-    return parameters + results
+    return [*parameters, *results, SOLVED_BY]
+
+
+def result_bytes(job: Job) -> int:
+    """For one case, without the results of varying size."""
+    return sum(table.row_bytes for table in tables_of(job) if table.role != "parameter")
+
+
+def solved_by(backend: Backend, count: int) -> Columns:
+    codes = {name: code for code, name in SOLVED_BY.flags}
+    return {SOLVED_BY.name: np.full(count, codes[backend.name], SOLVED_BY.dtype)}
+
+
+def reserved_names(game: Game) -> set[str]:
+    """Parameters, results and axes share one namespace."""
+    axes = [*(each.axis for each in game.parameters), *(axis for each in game.results for axis in each.axes)]
+    named = [*case_keys(game).values(), *game.results, *game.ragged_results, *filter(None, axes), SOLVED_BY]
+    return {CASE, *(each.name for each in named)}  # type: ignore[attr-defined]
 
 
 def groups_of(job: Job) -> list[Group]:
@@ -51,8 +74,8 @@ def groups_of(job: Job) -> list[Group]:
     ]
 
 
-def provenance(job: Job, backend: Backend) -> dict[str, str]:
-    return {"game": job.game.name, "cutcard_version": __version__, "backend": backend.name, "device": backend.device}
+def provenance(job: Job, backend: str, device: str) -> dict[str, str]:
+    return {"game": job.game.name, "cutcard_version": __version__, "backend": backend, "device": device}
 
 
 def count_cautions(job: Job, results: Columns) -> Counter[str]:

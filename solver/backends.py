@@ -32,12 +32,8 @@ def select_backend(
     name: str = "auto", threads: int | None = None, open_gpu: Callable[[], Device] = open_gpu
 ) -> Backend:
     """The named back end, or for `auto` the fastest that works. A named one never falls back to another."""
-    if name not in BACKEND_NAMES:
-        raise InputError(f"there is no back end {show(name)}. {suggest(name, BACKEND_NAMES)}")
-    whole = isinstance(threads, Integral) and not isinstance(threads, bool)
-    if threads is not None and not (whole and 1 <= threads <= MAX_THREADS):
-        raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {show(threads)}.")
-    cpu_threads = int(threads or _usable_cores())
+    check_choice(name, threads)
+    cpu_threads = int(threads or usable_cores())
 
     passed_over: list[str] = []
     if name in ("auto", "cuda"):
@@ -64,7 +60,15 @@ def select_backend(
     return Backend("numpy", processor_name(), cpu_threads, passed_over=tuple(passed_over))
 
 
-def _usable_cores() -> int:
+def check_choice(name: str, threads: int | None) -> None:
+    if name not in BACKEND_NAMES:
+        raise InputError(f"there is no back end {show(name)}. {suggest(name, BACKEND_NAMES)}")
+    whole = isinstance(threads, Integral) and not isinstance(threads, bool)
+    if threads is not None and not (whole and 1 <= threads <= MAX_THREADS):
+        raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {show(threads)}.")
+
+
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

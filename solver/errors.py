@@ -12,6 +12,10 @@ class BackendError(InputError):
     """The requested back end does not work on this machine."""
 
 
+class ClusterError(RuntimeError):
+    """The workers or their scheduler failed."""
+
+
 class CaseError(InputError):
     """The values of one case contradict each other."""
 

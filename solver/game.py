@@ -8,7 +8,7 @@ import numpy as np
 
 from gpu_kernels.device import Device, open_gpu
 from solver.backends import Backend
-from solver.parameters import Axis, Parameter
+from solver.parameters import Axis, Parameter, Shorthand
 
 # Arrays by name, each with a row per case.
 Columns = dict[str, np.ndarray]
@@ -46,6 +46,8 @@ class RaggedResult:
     name: str
     description: str
     fields: tuple[Field, ...]
+    # Roughly how many bytes these complete cases take in all, as far as that is known before solving.
+    size: Callable[[Columns], float] = lambda cases: 0
 
 
 class Solver(Protocol):
@@ -74,3 +76,4 @@ class Game:
     check_size: Callable[[Columns, Collection[str]], None] = lambda cases, outputs: None
     # Opens the GPU through the library that the game's kernels are written for; raises NoGpuError.
     open_gpu: Callable[[], Device] = open_gpu
+    shorthand: Shorthand | None = None

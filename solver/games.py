@@ -11,6 +11,6 @@ GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, POKER, BARREL)}
 
 
 def find_game(name: object) -> Game:
-    if not isinstance(name, str) or name not in GAMES:
+    if not isinstance(name, str) or name.lower() not in GAMES:
         raise InputError(f"there is no game {show(name)}. {suggest(name, GAMES)}")
-    return GAMES[name]
+    return GAMES[name.lower()]

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -13,6 +13,8 @@ import numpy as np
 from solver.errors import InputError, show, suggest
 
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
+_YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
+_ODDS = re.compile(r"([1-9]\d{0,8}|0) *(?::|/|to|-to-) *([1-9]\d{0,8})", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -82,8 +84,8 @@ class Flag(Parameter):
         return value
 
     def parse_text(self, text: str) -> bool:
-        spellings = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-        return self.parse(spellings.get(text.lower(), text))
+        word = re.sub(r"[.,]0*$", "", text.lower())
+        return self.parse(True if word in _YES else False if word in _NO else text)
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,10 @@ class Choice(Parameter):
         return ", ".join(self.choices)
 
     def parse(self, value: object) -> str:
-        if not isinstance(value, str) or value not in self.choices:
+        word = "_".join(value.lower().replace("\u2013", "-").split()) if isinstance(value, str) else None
+        if word not in self.choices:
             raise InputError(f"{self.name} cannot be {show(value)}. {suggest(value, self.choices)}")
-        return value
+        return str(word)
 
     def parse_text(self, text: str) -> str:
         return self.parse(text)
@@ -122,6 +125,30 @@ class Number(Parameter):
         if number is None or not self.accepts(number):
             quoted = isinstance(value, str) and _NUMBER.fullmatch(value)
             raise self.refuse(value, "Write it without quotes." if quoted else "")
+        return number
+
+    def parse_text(self, text: str) -> float:
+        if text.endswith("%") and not isinstance(self, Whole) and re.fullmatch(r"[\d.]+ ?%", text):
+            return self.parse(number_or_text(f"{text[:-1].strip()}e-2"))
+        return self.parse(number_or_text(text))
+
+
+@dataclass(frozen=True)
+class Odds(Number):
+    """What a stake of 1 wins, which may be written as 3:2 or 6 to 5."""
+
+    def parse(self, value: object) -> float:
+        match = _ODDS.fullmatch(value.strip()) if isinstance(value, str) else None
+        return super().parse(int(match[1]) / int(match[2]) if match else value)
+
+    def parse_text(self, text: str) -> float:
+        number = super().parse_text(text)
+        hours, minutes = divmod(round(number * 1440), 60)
+        # A spreadsheet takes 3:2 for 3:02, and may then show that as a share of a day.
+        if 0 < minutes <= hours < 10 and len(text) > 6 and abs(number * 1440 - round(number * 1440)) < 0.01:
+            raise InputError(
+                f"{text} is the time of day that a spreadsheet makes of {hours}:{minutes}. Write {hours} to {minutes}."
+            )
         return number
 
 
@@ -157,6 +184,22 @@ class Text(Parameter):
 
     def parse_text(self, text: str) -> str:
         return self.parse(text)
+
+
+@dataclass(frozen=True)
+class Shorthand(Text):
+    """Text that sets several other parameters."""
+
+    # Their checked values; raises InputError.
+    read: Callable[[str], Mapping[str, Any]]
+
+    def parse(self, value: object) -> str:
+        text = super().parse(value)
+        try:
+            self.read(text)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
+        return text
 
 
 @dataclass(frozen=True)

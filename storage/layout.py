@@ -31,7 +31,7 @@ class Table:
     """A dataset with a row for each case, and `dimensions` after that."""
 
     name: str
-    role: Literal["parameter", "result"]
+    role: Literal["parameter", "result", "provenance"]
     description: str
     dtype: np.dtype
     dimensions: tuple[Dimension, ...] = ()

@@ -1,6 +1,5 @@
 """Results whose size differs from case to case. They wait in a nameless file until every size is known."""
 
-import threading
 from collections.abc import Callable, Mapping
 from typing import IO
 
@@ -11,24 +10,23 @@ from storage.layout import CASE, Group, count_name, start_name
 
 # How netCDF marks a dimension without labels. Its scale is never written, and so takes no space.
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable."
+_BYTES_PER_WRITE = 2**24
 
 
 class Spool:
     def __init__(self, group: Group, file: IO[bytes], case_count: int) -> None:
         self._group, self._file = group, file
-        self._lock = threading.Lock()
         self._places = np.zeros(case_count, np.int64)
         self._counts = {dimension: np.zeros(case_count, np.int64) for dimension in group.dimensions}
 
     def add(self, row: int, arrays: Mapping[str, np.ndarray]) -> None:
         for field in self._group.fields:
             self._counts[field.dimension][row] = len(arrays[field.name])
-        with self._lock:
-            self._places[row] = self._file.tell()
-            for field in self._group.fields:
-                if arrays[field.name].shape != (self._counts[field.dimension][row],):
-                    raise ValueError(f"the arrays along {field.dimension} of {self._group.name} differ in length")
-                self._file.write(np.ascontiguousarray(arrays[field.name], field.stored_dtype).data)
+        self._places[row] = self._file.tell()
+        for field in self._group.fields:
+            if arrays[field.name].shape != (self._counts[field.dimension][row],):
+                raise ValueError(f"the arrays along {field.dimension} of {self._group.name} differ in length")
+            self._file.write(np.ascontiguousarray(arrays[field.name], field.stored_dtype).data)
 
     def copy_into(self, file: h5py.File, check: Callable[[], None]) -> None:
         """Store the cases in order. `check` raises if a write has failed."""
@@ -50,12 +48,21 @@ class Spool:
             dataset.attrs.update(field.attributes | ({"dtype": "bool"} if field.dtype.kind == "b" else {}))
             dataset.dims[0].attach_scale(group[field.dimension])
             datasets.append(dataset)
+        # A write to HDF5 costs far more than a small case, so cases go in together.
+        waiting: list[list[bytes]] = [[] for _ in datasets]
+        size, ends = 0, [0] * len(datasets)
         for row, place in enumerate(self._places.tolist()):
             self._file.seek(place)
-            for field, dataset in zip(self._group.fields, datasets, strict=True):
-                start, count = starts[field.dimension][row], self._counts[field.dimension][row]
-                data = self._file.read(count * field.stored_dtype.itemsize)
-                dataset[start : start + count] = np.frombuffer(data, field.stored_dtype)
+            for field, parts in zip(self._group.fields, waiting, strict=True):
+                parts.append(self._file.read(self._counts[field.dimension][row] * field.stored_dtype.itemsize))
+                size += len(parts[-1]) + 50
+            if size > _BYTES_PER_WRITE or row == len(self._places) - 1:
+                for index, (dataset, parts) in enumerate(zip(datasets, waiting, strict=True)):
+                    values = np.frombuffer(b"".join(parts), dataset.dtype)
+                    dataset[ends[index] : ends[index] + len(values)] = values
+                    ends[index] += len(values)
+                    parts.clear()
+                size = 0
                 check()
 
 

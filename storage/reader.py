@@ -1,5 +1,6 @@
 """Reading a result file, and giving results in memory the same form."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -34,14 +35,18 @@ def read_attributes(path: Path) -> dict[str, Any]:
     return attributes
 
 
+def count_cases(path: Path) -> int:
+    read_attributes(path)
+    with h5py.File(path, "r") as file:
+        return len(file[CASE])
+
+
 def open_dataset(path: Path) -> "xarray.Dataset":
     """The file's tables, read as they are used, with the parameters as coordinates."""
-    import xarray
+    from storage.lazy import open_lazily
 
     read_attributes(path)
-    dataset = xarray.open_dataset(path, engine="h5netcdf")
-    tables = dataset.set_coords([name for name in dataset if dataset[name].attrs.get("role") == "parameter"])
-    tables.set_close(dataset.close)
+    tables = open_lazily(path.resolve())
     tables.encoding["source"] = str(path.resolve())
     return tables
 
@@ -57,7 +62,7 @@ def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | Non
     if read_attributes(path).get("job_fingerprint") != case.attrs.get("job_fingerprint"):
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
     with h5py.File(path, "r") as file:
-        return read_case(file[name], int(case[CASE])) if name in file else None
+        return read_case(file[name], bisect_left(file[CASE], int(case[CASE]))) if name in file else None
 
 
 def one_case_dataset(
@@ -92,4 +97,4 @@ def _blank_case(tables: tuple[Table, ...]) -> "xarray.Dataset":
         dimension.name: (dimension.name, list(dimension.labels), {"description": dimension.description})
         for dimension in dimensions_of(list(tables))
     }
-    return xarray.Dataset(variables("result"), labels | variables("parameter"))
+    return xarray.Dataset(variables("result"), labels | variables("parameter") | variables("provenance"))

@@ -1,16 +1,16 @@
 """Writing a result file so that it appears whole or not at all.
 
 HDF5 lays out a temporary file and stores the parameters. Each result is one contiguous block in it, so the rows can
-then be written with plain file calls: in any order, from any thread, and with a plain OSError if the disk fails.
+then be written with plain file calls: in any order, and with a plain OSError if the disk fails.
 """
 
 import errno
 import os
 import secrets
 import tempfile
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -24,13 +24,25 @@ from storage.shielded_file import ShieldedFile
 Columns = Mapping[str, np.ndarray]
 
 
+# A write costs about as much as copying this many bytes.
+_BYTES_PER_CALL = 8192
+_BYTES_PER_WINDOW = 2**23
+
+
+def padded(table: Table, values: np.ndarray) -> np.ndarray:
+    if values.ndim == 2 and table.dimensions[0].is_numbered:
+        values = np.pad(values, [(0, 0), (0, table.row_shape[0] - values.shape[1])], constant_values=np.nan)
+    if values.shape[1:] != table.row_shape:
+        raise ValueError(f"rows of {table.name} have shape {values.shape[1:]}, not {table.row_shape}")
+    return values
+
+
 class RowWriter:
-    def __init__(
-        self, file: BinaryIO, blocks: dict[str, tuple[Table, int]], spools: dict[str, Spool], case_count: int
-    ) -> None:
+    def __init__(self, file: BinaryIO, blocks: dict[Table, int], spools: dict[str, Spool], case_count: int) -> None:
         self._file, self._blocks, self._spools = file, blocks, spools
-        self._lock = threading.Lock()
         self.written = np.zeros(case_count, dtype=bool)
+        # For the root. They are stored last, so they may depend on the results.
+        self.attributes: dict[str, Any] = {}
 
     def write(self, rows: np.ndarray, results: Columns) -> None:
         """Store every result of these cases. A group's column holds, for each case, its arrays by name."""
@@ -38,21 +50,28 @@ class RowWriter:
             for row, arrays in zip(rows.tolist(), results[name], strict=True):
                 spool.add(row, arrays)
         order = np.argsort(rows)
-        rows = rows[order]
-        starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1).tolist()
-        runs = list(zip(starts, [*starts[1:], len(rows)], rows[starts].tolist(), strict=True))
-        for name, (table, offset) in self._blocks.items():
-            values = np.ascontiguousarray(results[name][order], table.stored_dtype)
-            if values.ndim == 2 and values.shape[1] < table.row_shape[0] and table.dimensions[0].is_numbered:
-                values = np.pad(values, [(0, 0), (0, table.row_shape[0] - values.shape[1])], constant_values=np.nan)
-            if values.shape[1:] != table.row_shape:
-                raise ValueError(f"rows of {name} have shape {values.shape[1:]}, not {table.row_shape}")
-            row_bytes = table.row_bytes
-            with self._lock:
-                for start, end, row in runs:
-                    self._file.seek(offset + row * row_bytes)
-                    self._file.write(values[start:end].data)
+        for table, offset in self._blocks.items() if len(rows) else ():
+            values = padded(table, results[table.name])
+            windows = rows[order] // (_BYTES_PER_WINDOW // table.row_bytes + 1)
+            for part in np.split(order, np.flatnonzero(np.diff(windows)) + 1):
+                self._write_window(
+                    offset, rows[part].astype(np.int64), np.ascontiguousarray(values[part], table.stored_dtype)
+                )
         self.written[rows] = True
+
+    def _write_window(self, offset: int, rows: np.ndarray, values: np.ndarray) -> None:
+        """Run by run; or where runs are many and short, by reading the whole span and writing it back."""
+        row_bytes, span = values[0].nbytes, rows[-1] + 1 - rows[0]
+        starts = np.flatnonzero(np.diff(rows, prepend=-2) != 1).tolist()
+        if (len(starts) - 1) * _BYTES_PER_CALL > span * row_bytes:
+            whole = np.zeros((span, *values.shape[1:]), values.dtype)
+            self._file.seek(offset + rows[0] * row_bytes)
+            self._file.readinto(whole.data)  # type: ignore[attr-defined]
+            whole[rows - rows[0]] = values
+            values, starts = whole, [0]
+        for start, end in pairwise([*starts, len(values)]):
+            self._file.seek(offset + rows[start] * row_bytes)
+            self._file.write(values[start:end].data)
 
 
 @contextmanager
@@ -60,18 +79,22 @@ def writing(
     path: Path,
     tables: list[Table],
     case_count: int,
-    attributes: Mapping[str, Any],
     parameters: Iterable[Columns],
     groups: Sequence[Group] = (),
+    scratch: Path | None = None,
+    case_numbers: np.ndarray | None = None,
 ) -> Iterator[RowWriter]:
-    """`parameters` yields all the cases in order, some at a time. `path` is untouched unless every row is written."""
-    temporary = path.with_name(f"{path.name[:50]}.{secrets.token_hex(4)}.partial")
+    """`parameters` yields all the cases in order, some at a time. `path` is untouched unless every row is written.
+
+    `scratch` is a folder on the same disk. `case_numbers` are given where the file holds only some of a job's cases.
+    """
+    temporary = (scratch or path.parent) / f"{secrets.token_hex(4)}.partial"
     try:
-        blocks = _lay_out(temporary, tables, case_count, attributes, parameters)
+        blocks = _lay_out(temporary, tables, case_count, parameters, case_numbers)
         with temporary.open("r+b") as file, ExitStack() as stack:
             _reserve(file)
             spools = {
-                group.name: Spool(group, stack.enter_context(tempfile.TemporaryFile(dir=path.parent)), case_count)
+                group.name: Spool(group, stack.enter_context(tempfile.TemporaryFile(dir=temporary.parent)), case_count)
                 for group in groups
             }
             writer = RowWriter(file, blocks, spools, case_count)
@@ -79,29 +102,31 @@ def writing(
             if not writer.written.all():
                 raise RuntimeError(f"case {writer.written.argmin()} has no results")
             file.flush()
-            for spool in spools.values():
-                with _shielded(temporary, "r+") as (hdf5, check):
+            with _shielded(temporary, "r+") as (hdf5, check):
+                hdf5.attrs.update({"format_version": FORMAT_VERSION, **writer.attributes})
+                for spool in spools.values():
                     spool.copy_into(hdf5, check)
             os.fsync(file.fileno())
         temporary.replace(path)
-        _sync_folder(path.parent)
+        sync_folder(path.parent)
     finally:
         with suppress(OSError):
             temporary.unlink()
 
 
 def _lay_out(
-    path: Path, tables: list[Table], case_count: int, attributes: Mapping[str, Any], parameters: Iterable[Columns]
-) -> dict[str, tuple[Table, int]]:
+    path: Path, tables: list[Table], case_count: int, parameters: Iterable[Columns], case_numbers: np.ndarray | None
+) -> dict[Table, int]:
     """Write all but the results; return where each result's block starts."""
     with _shielded(path, "w") as (file, check):
-        file.attrs.update({"format_version": FORMAT_VERSION, **attributes})
         _create_datasets(file, tables, case_count)
         start = 0
         for columns in parameters:
             start = _write_parameters(file, tables, start, columns)
             check()
-        return {table.name: (table, file[table.name].id.get_offset()) for table in tables if table.role == "result"}
+        if case_numbers is not None:
+            file[CASE][:] = case_numbers
+        return {table: file[table.name].id.get_offset() for table in tables if table.role != "parameter"}
 
 
 @contextmanager
@@ -160,7 +185,7 @@ def _reserve(file: BinaryIO) -> None:
                 raise
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """Make the rename survive a power cut, where the file system can."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

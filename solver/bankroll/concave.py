@@ -20,6 +20,7 @@ from solver.bankroll.lattice import TIE, Lattice, orders
 from solver.bankroll.policy import Policy, policy_of_runs
 from solver.bankroll.rules import Rules
 from solver.bankroll.solved import ANSWER, BYTES_PER_KEPT_MOVE, Solved, check_bytes
+from solver.cancel import check_stop
 
 # A table's reach is the final wealth that its rows are made long enough for: this many times the divisible one.
 _HEADROOM = 4
@@ -84,6 +85,7 @@ class _Table:
         rows: dict[int, _Row] = {}
         kept = {}
         for cards in range(cut, self._lattice.cards + 1):
+            check_stop()
             rows = {
                 rarer: self._row(rows, cards, rarer, length) if cards > cut else self._last_row(rarer, length)
                 for rarer, length in _row_lengths(self._lattice, self._reach, cards).items()

@@ -11,6 +11,7 @@ from gpu_kernels.bankroll_layout import MOVE, PAD
 from solver.bankroll.cpu_loops import Work, fill_states
 from solver.bankroll.lattice import orders
 from solver.bankroll.table_plan import Table
+from solver.cancel import check_stop
 from solver.lanes import LANES
 
 # About a millisecond for each layer of one deck: enough to pay for waking the threads, and to let Ctrl-C in between.
@@ -43,5 +44,6 @@ class CpuKernels:
         else:
             with ThreadPoolExecutor(self.threads) as pool:
                 for cards in range(1, len(table.layers)):
+                    check_stop()
                     list(pool.map(partial(fill_part, cards, cards + 1, self.threads), range(self.threads)))
         return answers, work.kept

@@ -7,7 +7,7 @@ import numpy as np
 
 from gpu_kernels import bankroll
 from gpu_kernels.bankroll_layout import MOVE, PAD
-from gpu_kernels.numba_device import free_bytes
+from gpu_kernels.numba_device import free_bytes, memory_errors
 from solver.bankroll.lattice import orders
 from solver.bankroll.table_plan import Table
 
@@ -61,6 +61,6 @@ def _fill_together(tables: list[Table]) -> Iterator[tuple[np.ndarray, np.ndarray
     )
     table_of_query = np.repeat(np.arange(len(tables)), sizes["first_query"])
     packed = bankroll.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
-    with _ONE_AT_A_TIME:
+    with _ONE_AT_A_TIME, memory_errors():
         answers, kept = bankroll.fill_tables(packed, answers)
     return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

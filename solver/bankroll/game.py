@@ -1,5 +1,7 @@
 """The bankroll game, as the layers above see it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpu_kernels.numba_device import open_numba_gpu
@@ -8,7 +10,8 @@ from solver.bankroll.batch import BankrollSolver
 from solver.bankroll.limits import check_size
 from solver.bankroll.parameters import PARAMETERS, complete
 from solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
-from solver.bankroll.rules import rule_keys
+from solver.bankroll.rules import Method, groups, rule_keys
+from solver.bankroll.table_plan import shape_of
 from solver.game import Columns, Game
 
 
@@ -33,6 +36,14 @@ def _solver(backend: Backend) -> BankrollSolver:
     return BankrollSolver(NumpyKernels())
 
 
-BANKROLL = Game(
-    "bankroll", PARAMETERS, RESULTS, complete, _work_keys, _solver, (POLICY, DISTRIBUTION), check_size, open_numba_gpu
-)
+def _policy_bytes(cases: Columns) -> float:
+    """A run for each state, and the stakes of a table. How many stakes other methods keep is known only later."""
+    size = 48 * float(((cases["red"] + 1) * (cases["black"] + 1)).sum())
+    for rules, _, starts in groups(cases):
+        if rules.method == Method.TABLE:
+            size += 8 * sum(shape_of(rules, start).kept for start in starts[:, None])
+    return size
+
+
+_RAGGED = (replace(POLICY, size=_policy_bytes), DISTRIBUTION)
+BANKROLL = Game("bankroll", PARAMETERS, RESULTS, complete, _work_keys, _solver, _RAGGED, check_size, open_numba_gpu)

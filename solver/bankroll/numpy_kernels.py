@@ -7,6 +7,7 @@ import numpy as np
 from gpu_kernels.bankroll_layout import FIRST_LIMB, GAIN, MOVE, RADIX, RUIN, VALUE, VARIANCE
 from solver.bankroll.lattice import orders
 from solver.bankroll.table_plan import Layer, Table
+from solver.cancel import check_stop
 
 
 class NumpyKernels:
@@ -21,6 +22,7 @@ def fill_table(table: Table) -> tuple[np.ndarray, np.ndarray]:
     layers = [Layer(*layer) for layer in table.layers.tolist()]
     rows, moves = table.last_row[:, None], np.zeros((1, layers[0].width), np.int32)
     for cards, layer in enumerate(layers):
+        check_stop()
         if cards:
             rows, moves = _step(table, cards, layer, layers[cards - 1], rows)
         if layer.first_kept < table.kept:

@@ -7,7 +7,7 @@ import numpy as np
 
 from solver.errors import CaseError
 from solver.game import Columns
-from solver.parameters import Choice, Flag, Number, Whole
+from solver.parameters import Choice, Flag, Number, Odds, Whole
 
 MAX_CARDS = 8 * 52
 MAX_MONEY = 10**12
@@ -24,7 +24,8 @@ class Chips(Whole):
         return math.nan if self.default is None else self.default
 
     def parse(self, value: object) -> float:
-        return super().parse(math.inf if isinstance(value, str) and value in ("inf", "none") and self.also else value)
+        unlimited = self.also and isinstance(value, str) and value.lower() in ("inf", "none")
+        return super().parse(math.inf if unlimited else value)
 
 
 PARAMETERS = (
@@ -37,7 +38,7 @@ PARAMETERS = (
     Flag("chips", False, "money is whole, and winnings are rounded down"),
     Chips("min_bet", 1, "the least stake; needs chips", 1, MAX_MONEY),
     Chips("max_bet", math.inf, "the greatest stake; needs chips", 1, MAX_MONEY, also=math.inf),
-    Number("payout", 1.0, "what a winning stake of 1 adds, read as the decimal written", 0.001, 100),
+    Odds("payout", 1.0, "what a winning stake of 1 adds, read as the decimal written", 0.001, 100),
     Choice("play", "optimal", "the best policy, or a simple rule to value", PLAYS),
     Chips("flat_bet", None, "the stake of the play flat; by default min_bet", 1, MAX_MONEY),
     Number("kelly_fraction", 1.0, "the share of the Kelly stake that the play kelly bets", 0, 10),

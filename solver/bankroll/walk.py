@@ -7,6 +7,7 @@ import numpy as np
 from solver.bankroll.lattice import Lattice
 from solver.bankroll.rules import Method, Rules
 from solver.bankroll.solved import Distribution, TooLargeError
+from solver.cancel import check_stop
 
 MAX_LIVE_STATES = 4_000_000
 # Its square still fits a float64.
@@ -22,6 +23,7 @@ def walk(rules: Rules, deck: Lattice, bankroll: float, moves_at: Moves) -> Distr
     whole = rules.method != Method.DIVISIBLE
     red, wealth, probability = np.array([deck.red]), np.array([int(bankroll) if whole else bankroll]), np.ones(1)
     for cards in range(deck.cards, rules.cut, -1):
+        check_stop()
         if whole and wealth.dtype != object and int(wealth.max()) * (1 + rules.payout) >= 2**62:
             wealth = wealth.astype(object)
         moves = moves_at(cards, red, wealth)

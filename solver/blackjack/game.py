@@ -7,7 +7,9 @@ from solver.backends import Backend
 from solver.blackjack.batch import BlackjackSolver
 from solver.blackjack.parameters import PARAMETERS, complete
 from solver.blackjack.results import RESULTS
+from solver.blackjack.shorthand import read_rules
 from solver.game import Columns, Game
+from solver.parameters import Shorthand
 
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
@@ -31,4 +33,5 @@ def _solver(backend: Backend) -> BlackjackSolver:
     return BlackjackSolver(NumpyKernels())
 
 
-BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, _solver)
+RULES = Shorthand("rules", "", "the rules as players write them", read_rules)
+BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, _solver, shorthand=RULES)

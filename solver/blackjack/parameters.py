@@ -9,7 +9,7 @@ import numpy as np
 from solver.blackjack.cards import ONE_DECK, RANKS
 from solver.errors import CaseError
 from solver.game import Columns
-from solver.parameters import Axis, Choice, Flag, Number, Parameter, Whole, as_number, number_or_text
+from solver.parameters import Axis, Choice, Flag, Odds, Parameter, Whole, as_number, number_or_text
 
 MAX_DECKS = 1000
 MAX_OF_A_RANK = 16 * MAX_DECKS
@@ -24,7 +24,7 @@ class Decks(Whole):
         return math.nan
 
     def parse(self, value: object) -> float:
-        if isinstance(value, str) and value == "inf":
+        if isinstance(value, str) and value.lower() in ("inf", "infinite"):
             return math.inf
         if isinstance(value, float) and 0 < value < self.highest and not value.is_integer():
             raise self.refuse(value, "For part of a deck, give the ten counts as shoe.")
@@ -90,7 +90,7 @@ PARAMETERS = (
         "giving up half the bet: never; unless the dealer has a natural; even then; even then, but not against an ace",
         ("none", "late", "early", "early_ten"),
     ),
-    Number("blackjack_pays", 1.5, "what a natural wins; 3:2 is 1.5 and 6:5 is 1.2", 0, 100),
+    Odds("blackjack_pays", 1.5, "what a natural wins; 3:2 is 1.5 and 6:5 is 1.2", 0, 100),
     Whole("charlie", 0, "an unbusted hand of this many cards wins unless the dealer has a natural; 0 is off", 5, 10, 0),
     Choice("split_strategy", "cdz-", "how split hands are played", ("cdz-", "cdp1", "cdp")),
     Choice("split_method", "exact", "how split hands are summed", ("exact", "griffin", "refined")),

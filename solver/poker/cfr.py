@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gpu_kernels.poker_layout import EVALUATE, RESPOND, STEP, TRAIN
+from solver.cancel import check_stop
 from solver.poker.showdowns import pair_weight
 from solver.poker.spot import Plan
 
@@ -60,6 +61,7 @@ def solve(tables: Tables) -> list[Outcome]:
     next_checks = {spot: min(_FIRST_CHECK, plan.spot.max_iterations) for spot, plan in enumerate(plans)}
     stopped = {}
     while next_checks:
+        check_stop()
         until = min(next_checks.values())
         tables.run(training_steps(done, until), list(next_checks))
         done, due = until, [spot for spot, check in next_checks.items() if check == until]

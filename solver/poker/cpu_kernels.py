@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from gpu_kernels.poker_layout import DOWN
+from solver.cancel import check_stop
 from solver.poker.cpu_loops import run_visits
 from solver.poker.cpu_plan import lay_out
 from solver.poker.memory import reserved, table_bytes
@@ -51,9 +52,11 @@ class CpuTables:
         work = self._work
         if self._pool:
             for step in steps[:, None]:
+                check_stop()
                 self._share_out(self._pool, step)
         else:
             for start in range(0, len(steps), self._steps_per_call):
+                check_stop()
                 run_visits(work, steps[start : start + self._steps_per_call], 0, len(work.visits), 0)
         return [[work.space[player * work.width :][:count].copy() for player, count in enumerate(work.counts)]]
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -78,4 +78,9 @@ def _solver(backend: Backend) -> PokerSolver:
     return PokerSolver(NumpyKernels())
 
 
-POKER = Game("poker", PARAMETERS, RESULTS, complete, _work_keys, _solver, (STRATEGY,), check_size)
+def _strategy_bytes(cases: Columns) -> float:
+    return sum(2 * 8 * int(Plan(spot).table_starts[2 * spot.kept_streets]) for spot in spots_of(cases))
+
+
+_RAGGED = (replace(STRATEGY, size=_strategy_bytes),)
+POKER = Game("poker", PARAMETERS, RESULTS, complete, _work_keys, _solver, _RAGGED, check_size)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from gpu_kernels.poker_layout import DEAL, DRIFT, EVALUATE, FOLD, NEGLIGIBLE, RESPOND, SHOWDOWN, TRAIN
+from solver.cancel import check_stop
 from solver.poker.memory import reserved, table_bytes
 from solver.poker.showdowns import beaten, facing, showdown_lists
 from solver.poker.spot import Plan
@@ -65,6 +66,7 @@ class NumpyTables:
 
     def run(self, steps: np.ndarray, spots: Sequence[int]) -> list[list[np.ndarray]]:
         for step in steps:
+            check_stop()
             self._roots[step["player"]] = self._pass(step)
         return [self._roots.copy()]
 

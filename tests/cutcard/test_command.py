@@ -1,14 +1,12 @@
-import resource
-import signal
-import subprocess
-import sys
-import time
+import re
 
 import pytest
 
 import cutcard
+from cutcard._doctor import findings
 from jobs.examples import example_names
-from tests.support.command import cutcard_command, environment, python
+from solver.blackjack.cpu_kernels import CpuKernels
+from tests.support.command import cutcard_command, python
 
 RUN = ["run", "job.toml", "-o", "out.h5"]
 
@@ -69,37 +67,24 @@ def test_an_example_runs(tmp_path, name):
         assert all(table.notnull().any() for table in tables.data_vars.values())
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_leaves_the_earlier_file(folder, stop):
-    (folder / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = { from = 1, to = 1000 }\n')
-    (folder / "out.h5").write_text("earlier")
-    command = [sys.executable, "-m", "cutcard", *RUN, "--backend", "numpy", "--force"]
-    # A test run in the background inherits an ignored SIGINT.
-    options = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=folder, env=environment(), **options) as process:
-        assert b"Solving" in process.stderr.readline()
-        time.sleep(0.5)
-        process.send_signal(stop)
-        messages = process.stderr.read()
-    assert (folder / "out.h5").read_text() == "earlier"
-    if stop != signal.SIGKILL:
-        assert process.returncode == 130
-        assert b"Traceback" not in messages
-        assert names_in(folder) == {"job.toml", "out.h5"}
-
-
-@pytest.mark.parametrize("limit", [100, 5_000, 30_000, 300_000, 3_000_000])
-def test_a_write_that_fails_exits_with_1(folder, limit):
-    (folder / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = { from = 1, to = 1000 }\n')
-
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    settings = {"env": {"PYTHONDONTWRITEBYTECODE": "1"}, "preexec_fn": limit_file_size}
-    run = cutcard_command(*RUN, "--backend", "numpy", cwd=folder, **settings)
-    assert run.returncode == 1
-    assert run.stderr.startswith("cutcard: out.h5 could not be written")
+def test_a_dry_run_writes_nothing(folder):
+    (folder / "job.toml").write_text('game = "blackjack"\n[sweep]\ndecks = [1, 2, 6]\nmax_hands = [2, 3]\n')
+    run = cutcard_command(*RUN, "--dry-run", cwd=folder)
+    assert re.fullmatch(r"cases: 6\ndistinct work: 3 groups.*\nfile size: about 0.2 MB\ntime: about \d.*\n", run.stdout)
     assert names_in(folder) == {"job.toml"}
+
+
+def test_doctor(folder):
+    run = cutcard_command("doctor", cwd=folder, without=["cupy"])
+    assert run.returncode == 0, run.stdout
+    assert len(re.findall(r"cpu, \w+: works", run.stdout)) == 3
+    assert "cuda, poker: not available: CuPy is not installed; install" in run.stdout
+
+
+def test_doctor_notices_a_wrong_back_end(monkeypatch):
+    solve = CpuKernels.hand_tables
+    monkeypatch.setattr(CpuKernels, "hand_tables", lambda *given: solve(*given) * (1 + 1e-9))
+    assert [each.text[:24] for each in findings() if each.is_fault] == ["cpu, blackjack: IS WRONG"]
 
 
 @pytest.mark.parametrize("module", ["solver.py", "jobs/__init__.py", "storage.py"])

@@ -2,8 +2,6 @@
 
 import json
 
-import h5py
-import numpy as np
 import pytest
 import tomli_w
 
@@ -12,6 +10,7 @@ from gpu_kernels.device import NoGpuError
 from gpu_kernels.numba_device import open_numba_gpu
 from tests.support.bankroll_cases import EVERYTHING, small_cases
 from tests.support.command import cutcard_command, python
+from tests.support.solving import assert_same_files
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1"}
 
@@ -33,15 +32,10 @@ def assert_cuda_matches_numpy(cases, folder, env):
     done = cutcard_command("run", "job.toml", "-o", "cuda.h5", "--backend", "cuda", cwd=folder, env=env)
     assert done.returncode == 0, done.stderr
     cutcard.run(job, folder / "numpy.h5", backend="numpy")
-    with h5py.File(folder / "cuda.h5") as got, h5py.File(folder / "numpy.h5") as expected:
+    assert_same_files(folder / "cuda.h5", folder / "numpy.h5", 1e-12)
+    with cutcard.load(folder / "cuda.h5") as got:
         assert got.attrs["backend"] == "cuda"
         assert ("simulator" in got.attrs["device"]) == bool(env)
-        names = []
-        expected.visit(names.append)
-        assert "policy/stake" in names
-        for name in names:
-            if isinstance(expected[name], h5py.Dataset) and expected[name].dtype.kind in "if":
-                np.testing.assert_allclose(got[name], expected[name], 1e-12, 1e-12, err_msg=name)
 
 
 def test_tables_of_every_kind(tmp_path, env):

@@ -7,6 +7,7 @@ from gpu_kernels import blackjack
 from gpu_kernels.device import Gpu
 from jobs.job_file import job_from_dict
 from jobs.runner import run_job
+from jobs.workforce import Where
 from solver.backends import Backend
 from storage.reader import open_dataset
 from tests.support import blackjack_oracle
@@ -44,9 +45,10 @@ def test_batch_and_grid_change_no_bit(cuda, monkeypatch):
     assert_agree(row(solve_cases(cases[1:2], cuda), 0), row(together, 1), tolerance=0)
 
 
-def test_a_job_on_two_threads(cuda, tmp_path):
+def test_a_job_on_two_threads(cuda, tmp_path, monkeypatch):
     job = {"game": "blackjack", "sweep": {"decks": [1, 6], "hit_soft_17": [False, True], "max_hands": 1}}
-    run_job(job_from_dict(job), tmp_path / "out.h5", Backend("cuda", cuda.device, 2, cuda.gpu), force=False)
+    monkeypatch.setattr("jobs.workforce.select_backend", lambda *_: Backend("cuda", cuda.device, 2, cuda.gpu))
+    run_job(job_from_dict(job), tmp_path / "out.h5", Where())
     cases = [{"decks": decks, "hit_soft_17": hits, "max_hands": 1} for decks in (1, 6) for hits in (False, True)]
     with open_dataset(tmp_path / "out.h5") as tables:
         assert (tables.attrs["backend"], tables.attrs["device"]) == ("cuda", cuda.device)

@@ -1,3 +1,4 @@
+import itertools
 import tomllib
 
 import h5py
@@ -76,7 +77,7 @@ TABLES = [Table("x", "parameter", "an input", np.dtype(int)), Table("y", "result
 
 def test_rows_land_in_place_from_any_order(tmp_path):
     parameters = [{"x": np.arange(3)}, {"x": np.arange(3, 7)}]
-    with writing(tmp_path / "out.h5", TABLES, 7, {}, parameters) as writer:
+    with writing(tmp_path / "out.h5", TABLES, 7, parameters) as writer:
         for rows in map(np.array, ([6, 2, 3], [5, 0], [4, 1])):
             writer.write(rows, {"y": rows / 2})
             assert not (tmp_path / "out.h5").exists()
@@ -95,7 +96,35 @@ def test_unwritten_space_reads_as_zeros(tmp_path):
 def test_a_file_with_a_missing_row_never_appears(tmp_path):
     with (
         pytest.raises(RuntimeError, match="case 1"),
-        writing(tmp_path / "out.h5", TABLES, 2, {}, [{"x": np.arange(2)}]) as writer,
+        writing(tmp_path / "out.h5", TABLES, 2, [{"x": np.arange(2)}]) as writer,
     ):
         writer.write(np.array([0]), {"y": np.zeros(1)})
     assert not list(tmp_path.iterdir())
+
+
+def test_load_reads_only_what_is_selected(tmp_path, monkeypatch):
+    job = {"game": "barrel", "sweep": {"blank": [[1, 1], [0.5, 1]], "pot": {"from": 1, "to": 20_000}}}
+    cutcard.run(job, tmp_path / "out.h5")
+    read, get = [], h5py.Dataset.__getitem__
+    monkeypatch.setattr(
+        h5py.Dataset, "__getitem__", lambda *given, **more: read.append(get(*given, **more)) or read[-1]
+    )
+    with cutcard.load(tmp_path / "out.h5") as tables:
+        row = tables.isel(case=20_001).load()
+    assert (row.blank, row.pot, row.case) == ("0.5,1", 2, 20_001)
+    assert 10 < sum(map(np.size, read)) < 100
+
+
+def test_every_way_of_selecting_agrees_with_xarrays_own_reader(path, monkeypatch):
+    monkeypatch.setattr("storage.lazy._BYTES_PER_READ", 1000)
+    choices = [1, -1, [2, 0, 2], slice(None, None, -2), slice(0), slice(1, None)]
+    with cutcard.load(path) as ours, xarray.open_dataset(path) as theirs:
+        for case, pair, upcard in itertools.product(choices, repeat=3):
+            picked = {"case": case, "pair": pair, "upcard": upcard}
+            np.testing.assert_array_equal(
+                ours.split_ev.isel(picked),
+                theirs.split_ev.values[case][..., upcard].take(
+                    np.arange(10)[pair], axis=0 if isinstance(case, int) else 1
+                ),
+            )
+        assert ours.name.isel(case=[2, 0]).values.tolist() == ["", "Café"]

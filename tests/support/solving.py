@@ -1,5 +1,6 @@
 """Solving lists of cases in memory, and comparing the results."""
 
+import h5py
 import numpy as np
 
 from jobs.job_file import job_from_dict
@@ -48,3 +49,19 @@ def assert_agree(got, expected, tolerance=1e-12):
 
 def row(results, index):
     return {name: values[index] for name, values in results.items()}
+
+
+def assert_same_files(one, other, tolerance=0.0):
+    """Every dataset, those in groups too, but for which back end solved each case."""
+    with h5py.File(one) as got, h5py.File(other) as expected:
+        names, own = [], []
+        expected.visit(names.append)
+        got.visit(own.append)
+        assert names == own
+        for name in names:
+            if isinstance(expected[name], h5py.Group) or name == "solved_by":
+                continue
+            if expected[name].dtype.kind == "f":
+                np.testing.assert_allclose(got[name], expected[name], tolerance, tolerance, err_msg=name)
+            else:
+                np.testing.assert_array_equal(got[name], expected[name], err_msg=name)

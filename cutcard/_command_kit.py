@@ -1,0 +1,43 @@
+"""What the subcommands share: options and exit statuses."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from solver.errors import ClusterError, InputError
+
+FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
+
+BackendOption = Annotated[str, typer.Option(metavar="auto|cuda|cpu|numpy", help="Where to solve.")]
+ResultArgument = Annotated[Path, typer.Argument(metavar="OUT.h5", help="The result file.")]
+
+
+@contextmanager
+def exit_status(output: Path | None = None, resumes: bool = False) -> Iterator[None]:
+    """Turn what is no bug of ours into a message and an exit status."""
+    state = f" {output} is as it was." * bool(output) + " The same command continues from what was saved." * resumes
+
+    def stop(status: int, message: str) -> NoReturn:
+        print(f"cutcard: {message}", file=sys.stderr)
+        raise typer.Exit(status)
+
+    try:
+        yield
+        sys.stdout.flush()
+    except InputError as error:
+        stop(WRONG_INPUT, str(error))
+    except KeyboardInterrupt:
+        stop(INTERRUPTED, f"interrupted.{state}")
+    except MemoryError as error:
+        stop(FAILED, f"out of memory: {error}. Free some, or use fewer threads.{state}")
+    except ClusterError as error:
+        stop(FAILED, f"{error}{state}")
+    except BrokenPipeError:  # the reader of a pipe has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        stop(FAILED, f"{output} could not be written: {error}.{state}" if output else str(error))

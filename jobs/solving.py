@@ -1,0 +1,111 @@
+"""Solving batches in this process."""
+
+import queue
+import threading
+from collections.abc import Collection, Generator, Iterator
+from typing import Protocol
+
+import numpy as np
+
+from jobs.job import Job
+from jobs.schema import solved_by
+from solver.backends import Backend
+from solver.cancel import StoppedError, check_stop, stoppable
+from solver.game import Columns, Game
+from storage.shards import Piece
+
+# How long a run may wait for a result before it sees to its other duties.
+TICK_SECONDS = 0.25
+
+
+class Workforce(Protocol):
+    """Threads here, or workers anywhere."""
+
+    backend: Backend
+    description: str
+    groups_per_batch: int
+
+    def solve(self, job: Job, batches: Iterator[np.ndarray], cases: int) -> Generator[Piece | None, None, None]:
+        """The results of so many cases, in any order; and None at least every TICK_SECONDS."""
+
+
+class BatchSolver:
+    """Safe to use from many threads."""
+
+    def __init__(self, game: Game, backend: Backend) -> None:
+        self.backend, self._solver = backend, game.solver(backend)
+        self.groups_per_batch = self._solver.groups_per_batch
+        self._most_cases = np.iinfo(np.int64).max
+
+    def pieces(self, rows: np.ndarray, cases: Columns, outputs: Collection[str]) -> Iterator[Piece]:
+        """When memory runs out, what is left is halved, and later batches are kept to that size."""
+        left = np.ones(len(rows), bool)
+        while len(part := np.flatnonzero(left)[: self._most_cases]):
+            some = cases if len(part) == len(rows) else {name: column[part] for name, column in cases.items()}
+            try:
+                for indices, results in self._solver.solve(some, outputs):
+                    left[part[indices]] = False
+                    wanted = {name: results[name] for name in outputs} | solved_by(self.backend, len(indices))
+                    yield Piece(rows[part[indices]], wanted, (self.backend.device,))
+                    check_stop()
+            except MemoryError:
+                if len(part) == 1:
+                    raise
+                self._most_cases = len(part) // 2
+            else:
+                if left[part].any():
+                    raise RuntimeError(f"case {rows[left.argmax()]} was not solved")
+
+
+class Threads:
+    """The kernels release the GIL."""
+
+    def __init__(self, game: Game, backend: Backend) -> None:
+        self.backend, self._solver = backend, BatchSolver(game, backend)
+        self.groups_per_batch = self._solver.groups_per_batch
+        plural = "s" * (backend.threads != 1)
+        self.description = f"the {backend.name} back end on {backend.device}, {backend.threads} thread{plural}"
+
+    def solve(self, job: Job, batches: Iterator[np.ndarray], cases: int) -> Generator[Piece | None, None, None]:
+        finished: queue.Queue[Piece | BaseException] = queue.Queue(64 + self.backend.threads)
+        taking, stop = threading.Lock(), threading.Event()
+
+        def next_batch() -> np.ndarray | None:
+            check_stop()
+            with taking:
+                return next(batches, None)
+
+        def work() -> None:
+            try:
+                with stoppable(stop):
+                    while (rows := next_batch()) is not None:
+                        for piece in self._solver.pieces(rows, job.cases(rows), job.outputs):
+                            finished.put(piece)
+            except StoppedError:
+                pass
+            except BaseException as error:
+                finished.put(error)
+
+        threads = [threading.Thread(target=work, daemon=True) for _ in range(min(self.backend.threads, cases))]
+        try:
+            for thread in threads:
+                thread.start()
+            while cases:
+                item = _next_or_none(finished, TICK_SECONDS)
+                if isinstance(item, BaseException):
+                    raise item
+                cases -= len(item.rows) if item else 0
+                yield item
+        finally:
+            stop.set()
+            for thread in threads:
+                while thread.is_alive():
+                    _next_or_none(finished, 0)  # frees a thread that waits for room
+                    thread.join(0.01)
+
+
+def _next_or_none(items: "queue.Queue[Piece | BaseException]", seconds: float) -> Piece | BaseException | None:
+    try:
+        return items.get(timeout=seconds)
+    except queue.Empty:
+        return None

@@ -1,0 +1,116 @@
+"""The finished part of a run, in small files that each appear whole or not at all.
+
+A shard is a NumPy archive, whose zip format has a checksum for every member. Shards are working state: only the
+version that wrote them reads them.
+"""
+
+import os
+import secrets
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from storage.layout import Group, Table, count_name
+from storage.writer import padded, sync_folder
+
+
+class Piece(NamedTuple):
+    """Some finished cases. A group's column holds, for each case, its arrays by name."""
+
+    rows: np.ndarray
+    results: Mapping[str, np.ndarray]
+    devices: tuple[str, ...]
+
+    @property
+    def size(self) -> int:
+        ragged = [case for column in self.results.values() if column.dtype == object for case in column]
+        return sum(array.nbytes for arrays in (self.results, *ragged) for array in arrays.values())
+
+
+class DamagedShardError(OSError):
+    pass
+
+
+def write_archive(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    temporary = path.with_suffix(".tmp")
+    try:
+        with temporary.open("wb") as file:
+            np.savez(file, **arrays)  # type: ignore[arg-type]
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+        sync_folder(path.parent)
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def read_archive(path: Path, names: Sequence[str] | None = None) -> dict[str, np.ndarray]:
+    with path.open("rb") as file:
+        try:
+            with np.load(file) as archive:
+                if names is None and archive.zip.testzip():
+                    raise ValueError("a checksum is wrong")
+                return {name: archive[name] for name in names or archive}
+        except Exception as error:  # damage can surface as almost any error
+            raise DamagedShardError(f"{path} is damaged ({error})") from error
+
+
+class Shards:
+    """Those of one job. `folder` is named after the job, and each shard repeats that name."""
+
+    def __init__(self, folder: Path, tables: Sequence[Table], groups: Sequence[Group]) -> None:
+        self.folder, self._groups = folder, groups
+        self._tables = [table for table in tables if table.role != "parameter"]
+
+    def paths(self) -> list[Path]:
+        return sorted(self.folder.glob("*.shard"))
+
+    def write(self, pieces: Sequence[Piece]) -> None:
+        arrays = {
+            ".job": np.array(self.folder.name),
+            ".rows": np.concatenate([piece.rows for piece in pieces]),
+            ".devices": np.unique([device for piece in pieces for device in piece.devices]),
+        }
+        for table in self._tables:
+            arrays[table.name] = np.concatenate([padded(table, piece.results[table.name]) for piece in pieces])
+        for group in self._groups:
+            cases = [case for piece in pieces for case in piece.results[group.name]]
+            for field in group.fields:
+                arrays[f"{group.name}.{field.name}"] = np.concatenate([case[field.name] for case in cases])
+                arrays[f"{group.name}.{count_name(field.name)}"] = np.array([len(case[field.name]) for case in cases])
+        write_archive(self.folder / f"{secrets.token_hex(8)}.shard", arrays)
+
+    def read(self, path: Path) -> Piece:
+        arrays = read_archive(path)
+        try:
+            self._check_job(arrays)
+            results = {table.name: arrays[table.name] for table in self._tables}
+            for group in self._groups:
+                parts = {
+                    field.name: np.split(
+                        arrays[f"{group.name}.{field.name}"],
+                        arrays[f"{group.name}.{count_name(field.name)}"].cumsum()[:-1],
+                    )
+                    for field in group.fields
+                }
+                results[group.name] = np.array(
+                    [dict(zip(parts, case, strict=True)) for case in zip(*parts.values(), strict=True)]
+                )
+            return Piece(arrays[".rows"], results, tuple(arrays[".devices"].tolist()))
+        except KeyError as error:
+            raise DamagedShardError(f"{path} is damaged (it lacks {error})") from error
+
+    def sound(self, whole: bool = True) -> Iterator[tuple[Path, np.ndarray]]:
+        """Each shard that is in order, and its rows. Without `whole`, only the rows are checked."""
+        for path in self.paths():
+            with suppress(DamagedShardError, FileNotFoundError):
+                yield path, self.read(path).rows if whole else self._check_job(read_archive(path, [".job", ".rows"]))
+
+    def _check_job(self, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+        if arrays[".job"] != self.folder.name:
+            raise DamagedShardError(f"a shard in {self.folder} belongs to another job")
+        return arrays[".rows"]

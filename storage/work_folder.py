@@ -1,0 +1,80 @@
+"""The folder beside a result file that holds its unfinished runs, and the lock that admits one run at a time."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+_LOCK = "lock"
+# Someone who only looks at the lock holds it for a moment.
+_PATIENCE_SECONDS = 0.3
+
+
+class BusyError(Exception):
+    """Another run has the folder."""
+
+
+def work_folder(output: Path) -> Path:
+    target = Path(os.path.realpath(output))
+    return target.with_name(f"{target.name}.parts")
+
+
+def job_folders(output: Path) -> list[Path]:
+    """One for each job that was left unfinished here."""
+    return [path for path in work_folder(output).glob("job-*") if path.is_dir()]
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def claimed(output: Path) -> Iterator[Path]:
+    """The system lets go of the lock however the process ends. The folder goes too, if nothing is left in it."""
+    folder, deadline = work_folder(output), time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        folder.mkdir(exist_ok=True)
+        try:
+            file = (folder / _LOCK).open("a")
+        except FileNotFoundError:  # the run before has just cleaned up
+            continue
+        with file:
+            if _take(file) and _still_named(file):
+                try:
+                    yield folder
+                finally:
+                    with suppress(OSError):
+                        (folder / _LOCK).unlink()
+                        folder.rmdir()
+                return
+        if time.monotonic() > deadline:
+            raise BusyError
+        time.sleep(0.02)
+
+
+def is_claimed(output: Path) -> bool:
+    with suppress(OSError), (work_folder(output) / _LOCK).open("r+") as file:
+        return not _take(file)
+    return False
+
+
+def _take(file: IO[str]) -> bool:
+    """Where the system has no locks, two runs still cannot corrupt a result: each file is renamed into place whole."""
+    try:
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except (ImportError, OSError):
+        pass
+    return True
+
+
+def _still_named(file: IO[str]) -> bool:
+    with suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(file.fileno()), Path(file.name).stat())
+    return False
