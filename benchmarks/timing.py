@@ -15,11 +15,11 @@ class Timing(NamedTuple):
     peak_megabytes: float
 
 
-def time_cutcard(job: Path, output: Path, backend: str, threads: int) -> Timing:
+def time_cutcard(job: Path, output: Path, backend: str, threads: int, *more: str) -> Timing:
     """One `cutcard run`, from the start of the process to its exit."""
     command = [sys.executable, "-m", "cutcard", "run", str(job), "-o", str(output), "--quiet", "--force"]
     started = time.perf_counter()
-    process = subprocess.Popen([*command, "--backend", backend, "--threads", str(threads)])
+    process = subprocess.Popen([*command, "--backend", backend, "--threads", str(threads), *more])
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from jobs.cells import Cells
-from jobs.job import MAX_LISTED, Listed, as_column, case_keys, find_parameter
+from jobs.job import MAX_LISTED, NAME, Listed, as_column, case_keys, find_parameter
 from jobs.sheets import Sheet, open_sheet
 from solver.errors import InputError, show
 from solver.game import Game
@@ -64,6 +64,11 @@ def read_case_table(path: Path, game: Game, kept: Sequence[str] = (), sheet_name
             chunks[parameter].append(as_column(parameter, values))
             given[parameter].extend(bool(row[sources[parameter][0]]) for _, row in chunk)
     columns = {parameter.name: np.concatenate(parts) for parameter, parts in chunks.items()}
+    for name in {NAME.name, *kept} & columns.keys():
+        if len(lines) > 1 and re.fullmatch(r"((grand )?totals?|sum|average):?", columns[name][-1], re.IGNORECASE):
+            raise InputError(
+                f"{sheet.place(lines[-1])}: this looks like a row of totals. Remove it, or rename the case."
+            )
     filled = {parameter.name: np.array(flags, bool) for parameter, flags in given.items()}
     source = f"{sheet.source}, {sheet.unit}"
     return Listed(len(lines), columns, lambda index: f"{source} {lines[index]}", path, filled)

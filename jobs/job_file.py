@@ -43,7 +43,16 @@ def read_job(path: Path) -> Job:
 def job_from_dict(job: Mapping[str, Any]) -> Job:
     """`cases` is relative to the current folder."""
     document = _plain(job)
-    return replace(_job(document, Places("the job"), Path()), text=tomli_w.dumps(document))
+    return replace(_job(document, Places("the job"), Path()), text=_as_toml(document))
+
+
+def _as_toml(document: dict[str, Any]) -> str:
+    """tomli_w would move the sweep's ranges behind its other keys, and so change the order of the rows."""
+    lines = [tomli_w.dumps({key: value for key, value in document.items() if key != "sweep"}), "\n[sweep]\n"]
+    for key, value in document.get("sweep", {}).items():
+        inline = isinstance(value, dict) and ", ".join(tomli_w.dumps(value).splitlines())
+        lines.append(f"{key} = {{ {inline} }}\n" if inline else tomli_w.dumps({key: value}))
+    return "".join(lines if "sweep" in document else lines[:1])
 
 
 def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Job:

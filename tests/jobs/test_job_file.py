@@ -164,6 +164,7 @@ def test_a_shoe_as_ten_columns_in_any_order(tmp_path):
         ("decks,max_hands\n1\n", "line 2: there are 1 cells"),
         ("decks,blackjack_pays\n1,1,5\n", "line 2: there are 3 cells"),
         ("decks,\n1,x\n", "column 2 has a value but no name"),
+        ("name,decks\na,1\nb,2\nTotal,3\n", "line 4: .*row of totals"),
         ("A,2,3\n1,2,3\n", "Add 4, 5"),
         ("A,2,3,4,5,6,7,8,9,T\n1,1,1,,1,1,1,1,1,1\n", "line 2.*count for 4"),
         ("decks,shoe\n1,\n1,1 1 1 1 1 1 1 1 1 1\n", "line 3: decks and shoe"),
@@ -177,7 +178,8 @@ def test_a_wrong_csv(tmp_path, csv, message):
 
 
 def test_a_dict_may_hold_numpy_values_and_is_stored_as_toml(tmp_path):
-    sweep = {"shoe": np.array([ONE_DECK]), "max_hands": range(2, 4), "hit_soft_17": (np.True_,), "decks": None}
+    sweep = {"charlie": {"from": 5, "to": 5}, "shoe": np.array([ONE_DECK]), "max_hands": range(2, 4)}
+    sweep |= {"hit_soft_17": (np.True_,), "decks": None}
     job = job_from_dict({"game": "blackjack", "sweep": sweep})
     assert cases_of(tmp_path, job.text)["max_hands"] == [2, 3]
     assert read_job(tmp_path / "job.toml").fingerprint() == job.fingerprint()

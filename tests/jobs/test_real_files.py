@@ -21,7 +21,8 @@ SAVED = {
     "old Mac": CLEAN.replace("\n", "\r").encode(),
     "title": f"Tables, as of May;;\n;;;;\nRules\n{SEMICOLONS};;;;\n\n".encode(),
     "margin": "".join(f",{line},\n" for line in CLEAN.splitlines()).encode(),
-    "typed": ' Name ,DECKS,Hit Soft 17,Blackjack-Pays,Surrender\nCafé,6.0,Yes,3:2,Early Ten\nMill,"2,0",n,6 to 5,\n'.encode(),
+    "typed": " Name ,DECKS,Hit Soft 17,Blackjack-Pays,Surrender\n"
+    'Café,6.0,Yes,3:2,Early Ten\nMill,"2,0",n,6 to 5,\n'.encode(),
     "percent": CLEAN.replace("1.5", "150%").replace("true", "1").encode(),
 }
 
@@ -136,7 +137,8 @@ def test_a_wrong_keep(tmp_path, keep, message):
 
 
 def test_a_job_file_in_another_case_and_encoding(tmp_path):
-    text = 'game = "Blackjack"\r\noutputs = ["Round_EV"]\r\n[[case]]\r\nname = "True" # it\'s\r\nhit_soft_17 = TRUE\r\nsurrender = "LATE"'
+    text = 'game = "Blackjack"\r\noutputs = ["Round_EV"]\r\n[[case]]\r\n'
+    text += 'name = "True" # it\'s\r\nhit_soft_17 = TRUE\r\nsurrender = "LATE"'
     (tmp_path / "job.toml").write_bytes(text.encode("utf-16"))
     plain = {"name": "True", "hit_soft_17": True, "surrender": "late"}
     expected = job_from_dict({"game": "blackjack", "outputs": ["round_ev"], "case": [plain]})

@@ -14,6 +14,7 @@ import tomli_w
 
 import cutcard
 from jobs import unfinished
+from jobs.job_file import job_from_dict
 from solver.bankroll.batch import BankrollSolver
 from tests.support.command import cutcard_command, environment
 from tests.support.solving import assert_same_files
@@ -160,7 +161,7 @@ def test_running_out_of_memory_halves_the_batch(out, monkeypatch):
 
 def test_kills_at_random_moments(out):
     job = JOB | {"sweep": SWEEP | {"cut": [0, 1, 2, 3, 4], "payout": [0.5, 1, 1.5]}}
-    out.with_name("job.toml").write_text(tomli_w.dumps(job))
+    out.with_name("job.toml").write_text(job_from_dict(job).text)
     out.write_text("earlier")
     rng, stops = random.Random(1), 0
     while out.read_bytes() == b"earlier":
@@ -189,7 +190,7 @@ def test_ctrl_c_does_not_wait_for_a_long_case(out):
 
 @pytest.mark.parametrize("limit", [100, 6000, 60_000, 150_000])
 def test_a_full_disk_is_reported_and_the_run_continues(out, limit):
-    out.with_name("job.toml").write_text(tomli_w.dumps(JOB))
+    out.with_name("job.toml").write_text(job_from_dict(JOB).text)
 
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

@@ -33,7 +33,8 @@ def cluster(tmp_path):
     with distributed.LocalCluster(**options) as local, distributed.Client(local) as client, ExitStack() as stack:
 
         def start_worker(name, version=cutcard.__version__):
-            script = f"import jobs.version as v; v.__version__ = '{version}'; from distributed.cli.dask_worker import main; main()"
+            script = f"import jobs.version as v; v.__version__ = '{version}'\n"
+            script += "from distributed.cli.dask_worker import main; main()"
             flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
             (folder := tmp_path / name).mkdir()
             count = len(client.nthreads())
