@@ -15,6 +15,13 @@ FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
 BackendOption = Annotated[str, typer.Option(metavar="auto|cuda|cpu|numpy", help="Where to solve.")]
 ResultArgument = Annotated[Path, typer.Argument(metavar="OUT.h5", help="The result file.")]
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="Keep the cases that pass; also <, <=, >, >=, !=. Repeatable."),
+]
+SortOption = Annotated[str | None, typer.Option(metavar="KEY", help="Order the cases; -KEY for falling order.")]
+PartialOption = Annotated[bool, typer.Option("--partial", help="Read what an unfinished run has saved.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 
 @contextmanager

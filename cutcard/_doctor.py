@@ -26,7 +26,7 @@ _TRIALS: dict[str, tuple[dict[str, Any], list[str], float]] = {
         0.004,
     ),
 }
-_EXTRAS = {"distributed": ("workers", "dask")}
+_EXTRAS = {"distributed": ("workers", "dask"), "matplotlib": ("plots", "plot"), "pyarrow": ("Parquet", "parquet")}
 
 
 class Finding(NamedTuple):

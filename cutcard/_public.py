@@ -2,6 +2,11 @@
 
 from cutcard._api import dry_run, load, run, solve, status
 from cutcard._bankroll import bankroll_distribution, bankroll_policy
+from cutcard._hands import explain_split, hand_values
+from cutcard._looking.export import export
+from cutcard._looking.frames import to_frame, unstack
+from cutcard._looking.plots import plot
+from cutcard._opinion.search import Comparison, compare
 from cutcard._poker import poker_strategy
 from cutcard._rules import format_rules, parse_rules
 from jobs.estimate import Estimate
@@ -16,6 +21,7 @@ __all__ = [
     "BackendError",
     "Bet",
     "ClusterError",
+    "Comparison",
     "Estimate",
     "InputError",
     "Policy",
@@ -25,12 +31,19 @@ __all__ = [
     "__version__",
     "bankroll_distribution",
     "bankroll_policy",
+    "compare",
     "dry_run",
+    "explain_split",
+    "export",
     "format_rules",
+    "hand_values",
     "load",
     "parse_rules",
+    "plot",
     "poker_strategy",
     "run",
     "solve",
     "status",
+    "to_frame",
+    "unstack",
 ]

@@ -13,10 +13,12 @@ from jobs.solving import Workforce
 from jobs.workforce import Where
 from solver.backends import select_backend
 from solver.errors import InputError
+from solver.notices import on_compiling
 
 
 def run_with_messages(job: Job, output: Path, where: Where, force: bool, quiet: bool) -> None:
     if quiet:
+        on_compiling.clear()
         summary = run_job(job, output, where, force)
     else:
         with _progress_bar() as progress:

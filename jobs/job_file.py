@@ -32,12 +32,16 @@ def read_job(path: Path) -> Job:
     with open_text(path) as file:
         text = re.sub(r"\r\n?", "\n", file.read())
     try:
-        document = tomllib.loads(_WORD.sub(lambda match: match[0].lower() if match[1] else match[0], text))
+        document = parse_toml(text)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path}: this is not valid TOML: {error}. Text goes in quotes, and a key appears once in its table."
         ) from error
     return replace(_job(document, Places(str(path), text), path.parent), text=text, path=path)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    return tomllib.loads(_WORD.sub(lambda match: match[0].lower() if match[1] else match[0], text))
 
 
 def job_from_dict(job: Mapping[str, Any]) -> Job:
@@ -124,7 +128,7 @@ def _check_not_top_key(key: object) -> None:
 def _outputs(game: Game, given: object) -> tuple[str, ...]:
     names = [result.name for result in game.results]
     if given is None:
-        return tuple(names)
+        return tuple(result.name for result in game.results if not result.on_request)
     names += [result.name for result in game.ragged_results]
     if not isinstance(given, list) or not given:
         raise InputError(f'outputs must be a list of results, such as ["{names[0]}"], not {show(given)}.')

@@ -26,6 +26,8 @@ class Result:
     flags: tuple[tuple[int, str], ...] = ()
     # For a boolean: what to tell the user about the cases where it is false. Such a result is always stored.
     caution: str = ""
+    # Stored only if `outputs` names it.
+    on_request: bool = False
 
 
 @dataclass(frozen=True)

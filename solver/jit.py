@@ -7,9 +7,24 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
+
+from solver.notices import on_compiling
 
 # Kernels allocate nothing, so they can do without reference counting, which would cost more than their short loops.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+
+class _Announcer(event.Listener):
+    def on_start(self, event: Any) -> None:
+        while on_compiling:
+            on_compiling.pop()()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -41,6 +41,11 @@ def count_cases(path: Path) -> int:
         return len(file[CASE])
 
 
+def group_names(path: Path) -> list[str]:
+    with h5py.File(path, "r") as file:
+        return [name for name, member in file.items() if isinstance(member, h5py.Group)]
+
+
 def open_dataset(path: Path) -> "xarray.Dataset":
     """The file's tables, read as they are used, with the parameters as coordinates."""
     from storage.lazy import open_lazily

@@ -72,6 +72,19 @@ class Policy:
             raise PastTableError
         return self.stake[self.first_entry[run] + wealth - self.first_wealth[run]]
 
+    def columns(self) -> dict[str, np.ndarray]:
+        """A row for each state. What does not apply is NaN or false."""
+        lengths = self.last_wealth - self.first_wealth + 1
+        run, unused = np.repeat(np.arange(len(lengths)), lengths), np.full(lengths.sum(), np.nan)
+        wealth = (self.first_wealth - self.first_entry)[run] + np.arange(len(run), dtype=float)
+        chips = (
+            {"wealth": wealth, "stake": self.stake.astype(float)}
+            if len(self.stake)
+            else {"wealth": unused, "stake": unused}
+        )
+        states = {"red_left": self.red_left[run], "black_left": self.black_left[run]}
+        return states | chips | {"fraction": self.fraction[run], "quits": self.quits[run]}
+
     def __repr__(self) -> str:
         return f"<Policy: {len(self.red_left):,} runs, {len(self.stake):,} stakes>"
 

@@ -9,7 +9,7 @@ from solver.blackjack import rules
 from solver.blackjack.cards import ONE_DECK
 from solver.blackjack.hand_plan import Family, split_family, unsplit_family
 from solver.blackjack.kernels import PLAY, Kernels, Request
-from solver.blackjack.openings import opening_values
+from solver.blackjack.openings import Openings, opening_values
 from solver.blackjack.rounds import round_results
 from solver.blackjack.run_out import may_run_out, short_dealer
 from solver.blackjack.shoes import ALL_RANKS, shoe_tables
@@ -37,46 +37,72 @@ class BlackjackSolver:
                 yield indices[piece], results
 
     def _solve_request(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        hit_soft_17 = bool(cases["hit_soft_17"][0])
-        sample, shoe_of = _distinct(cases["shoe"])
-        infinite = np.isinf(cases["decks"][sample])
-        shoes = shoe_tables(np.where(infinite[:, None], ONE_DECK, cases["shoe"][sample]), infinite)
-
-        sample, play_of = _distinct_plays(cases, shoe_of)
-        plays = np.zeros(len(sample), PLAY)
-        plays["shoe"], plays["charlie"] = shoe_of[sample], cases["charlie"][sample]
-        plays["choosing"] = rules.removals_choosing(cases)[sample]
-
         need_hands, need_splits = not _NEED_HANDS.isdisjoint(outputs), not _NEED_SPLITS.isdisjoint(outputs)
-        if need_hands:
-            families = [(unsplit_family(), 1), *(_split_families(cases) if need_splits else [])]
-            tables = self.kernels.hand_tables(Request(shoes, hit_soft_17, plays, families))
+        stages = Stages(self.kernels, cases, need_splits)
         if "dealer_prob" in outputs:
-            dealer_prob = _given_upcard(self.kernels.dealer_outcomes(shoes, hit_soft_17), shoes)
+            dealer_prob = _given_upcard(self.kernels.dealer_outcomes(stages.shoes, stages.hit_soft_17), stages.shoes)
 
-        # Cases that differ only in surrender or in how split hands are summed share their two-card hands.
-        _, rule_set_of = _distinct(
-            play_of,
-            rules.checked_upcards(cases),
-            cases["double_after_split"],
-            *(_codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
-        )
-        order = np.argsort(rule_set_of, kind="stable")
+        order = np.argsort(stages.rule_set_of, kind="stable")
         for start in range(0, len(order), _CASES_PER_PIECE):
             piece = order[start : start + _CASES_PER_PIECE]
             some = _take(cases, piece)
             results = {}
             if need_hands:
-                sample, rule_set = _distinct(rule_set_of[piece])
-                their_shoes = shoes[shoe_of[piece[sample]]]
-                openings = opening_values(tables[play_of[piece[sample]]], their_shoes, _take(some, sample))
+                sample, rule_set = stages.rule_sets(piece)
+                openings, their_shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
                 split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.empty(0)
                 results = round_results(openings, rule_set, split, some, outputs)
             if "dealer_prob" in outputs:
-                results["dealer_prob"] = np.where(short_dealer(some)[:, :, None], np.nan, dealer_prob[shoe_of[piece]])
+                by_case = dealer_prob[stages.shoe_of[piece]]
+                results["dealer_prob"] = np.where(short_dealer(some)[:, :, None], np.nan, by_case)
             if "may_run_out" in outputs:
                 results["may_run_out"] = may_run_out(some)
             yield piece, results
+
+
+class Stages:
+    """The distinct work of some cases that have one soft-17 rule."""
+
+    def __init__(self, kernels: Kernels, cases: Columns, need_splits: bool = True) -> None:
+        self._kernels, self._cases, self._need_splits = kernels, cases, need_splits
+        self._solved: np.ndarray | None = None
+        self.hit_soft_17 = bool(cases["hit_soft_17"][0])
+        sample, self.shoe_of = _distinct(cases["shoe"])
+        infinite = np.isinf(cases["decks"][sample])
+        self.shoes = shoe_tables(np.where(infinite[:, None], ONE_DECK, cases["shoe"][sample]), infinite)
+
+        sample, self._play_of = _distinct_plays(cases, self.shoe_of)
+        self._plays = np.zeros(len(sample), PLAY)
+        self._plays["shoe"], self._plays["charlie"] = self.shoe_of[sample], cases["charlie"][sample]
+        self._plays["choosing"] = rules.removals_choosing(cases)[sample]
+
+        # Cases that differ only in surrender or in how split hands are summed share their two-card hands.
+        _, self.rule_set_of = _distinct(
+            self._play_of,
+            rules.checked_upcards(cases),
+            cases["double_after_split"],
+            *(_codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
+        )
+
+    def request(self, families: list[tuple[Family, int]]) -> Request:
+        return Request(self.shoes, self.hit_soft_17, self._plays, families)
+
+    def rule_sets(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """One of these cases for each distinct set of two-card hands, and each case's place among those."""
+        sample, rule_set = _distinct(self.rule_set_of[indices])
+        return indices[sample], rule_set
+
+    def openings(self, indices: np.ndarray) -> Openings:
+        tables, shoes = self._tables[self._play_of[indices]], self.shoes[self.shoe_of[indices]]
+        return opening_values(tables, shoes, _take(self._cases, indices))
+
+    @property
+    def _tables(self) -> np.ndarray:
+        # Before Python 3.12, a cached_property would make all threads take turns here.
+        if self._solved is None:
+            families = [(unsplit_family(), 1), *(_split_families(self._cases) if self._need_splits else [])]
+            self._solved = self._kernels.hand_tables(self.request(families))
+        return self._solved
 
 
 def _requests(cases: Columns) -> Iterator[np.ndarray]:

@@ -18,7 +18,7 @@ def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     return cases["hit_soft_17"], keys.view(f"V{keys[0].nbytes}").ravel()
 
 
-def _solver(backend: Backend) -> BlackjackSolver:
+def solver_for(backend: Backend) -> BlackjackSolver:
     # Imported here so that each back end needs only its own libraries.
     if isinstance(backend.gpu, Gpu):
         from solver.blackjack.cuda_kernels import CudaKernels
@@ -34,4 +34,4 @@ def _solver(backend: Backend) -> BlackjackSolver:
 
 
 RULES = Shorthand("rules", "", "the rules as players write them", read_rules)
-BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, _solver, shorthand=RULES)
+BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, solver_for, shorthand=RULES)

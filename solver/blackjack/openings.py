@@ -27,9 +27,10 @@ class Openings:
     played: np.ndarray
     # Standing, hitting and doubling, each [hand, upcard].
     options: tuple[np.ndarray, ...]
-    # [further pair cards removed, pair, second card, upcard]: one split hand's value, and its `played`.
+    # [further pair cards removed, pair, second card, upcard]: one split hand's value, its `played` and its W.
     split_hand: np.ndarray
     split_played: np.ndarray
+    split_dealt: np.ndarray
 
 
 def opening_values(tables: np.ndarray, shoes: np.ndarray, cases: Columns) -> Openings:
@@ -59,7 +60,13 @@ def opening_values(tables: np.ndarray, shoes: np.ndarray, cases: Columns) -> Ope
     for action in (HIT, DRAW_ONE):
         np.copyto(split_hand, split(options[action]), where=choice == action)
     return Openings(
-        unsplit(dealt), unsplit(live), unsplit(played), tuple(map(unsplit, options)), split_hand, split(played)
+        unsplit(dealt),
+        unsplit(live),
+        unsplit(played),
+        tuple(map(unsplit, options)),
+        split_hand,
+        split(played),
+        split(dealt),
     )
 
 

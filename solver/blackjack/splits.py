@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 from math import comb
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,18 +19,28 @@ _SAME_RANK = np.eye(10, dtype=bool)
 _MAKES_NATURAL = np.arange(10)[:, None] == NATURAL_RANK
 
 
-def split_values(openings: Openings, shoes: np.ndarray, rule_set: np.ndarray, cases: Columns) -> np.ndarray:
-    """[case, pair, upcard], on the scale of the pair's other options. `rule_set` is each case's row of `openings`."""
+def split_values(
+    openings: Openings,
+    shoes: np.ndarray,
+    rule_set: np.ndarray,
+    cases: Columns,
+    weighted: tuple[np.ndarray, np.ndarray] | None = None,
+) -> np.ndarray:
+    """[case, pair, upcard], on the scale of the pair's other options. `rule_set` is each case's row of `openings`.
+
+    `weighted` is for imitating other engines: the upcards under which an estimate weights resplits, and second cards,
+    for the hole card. By default those that the dealer checks.
+    """
     limits, method = rules.hand_limits(cases), cases["split_method"]
     values = np.zeros((len(limits), 10, 10))
     if (exact := method == "exact").any():
         values[exact] = _exact(openings.split_hand, rule_set[exact], limits[exact])
-    checked = rules.checked_upcards(cases)
+    resplits, second_cards = weighted or [rules.checked_upcards(cases)] * 2
     for limit in range(2, limits.max() + 1):
         if (which := ~exact & (limits == limit).any(axis=1)).any():
             rows = rule_set[which]
-            estimate = _estimate(openings, shoes, rows, checked[which], limit, refined=method[which] == "refined")
-            estimate *= openings.played[rows[:, None], PAIRS]
+            parts = estimate_parts(openings, shoes, rows, resplits[which], second_cards[which], limit)
+            estimate = _estimate(parts, limit, method[which] == "refined") * openings.played[rows[:, None], PAIRS]
             values[which] = np.where(limits[which, :, None] == limit, estimate, values[which])
     return values
 
@@ -78,27 +88,36 @@ def _exact(split_hand: np.ndarray, rows: np.ndarray, limits: np.ndarray) -> np.n
     return total
 
 
-def _estimate(
-    openings: Openings, shoes: np.ndarray, rows: np.ndarray, checked: np.ndarray, limit: int, refined: np.ndarray
-) -> np.ndarray:
-    """Griffin's estimate or its refinement, as an expected value."""
+class EstimateParts(NamedTuple):
+    # The chances [case, pair, upcard] of a pair card and of another, after so many of each.
+    pair_chance: Callable[[int, int], tuple[np.ndarray, np.ndarray]]
+    # [case, further pair cards removed, pair, upcard]: one hand's value, with any second card and with no pair card.
+    any_second: np.ndarray
+    other_second: np.ndarray
+
+
+def estimate_parts(
+    openings: Openings, shoes: np.ndarray, rows: np.ndarray, resplits: np.ndarray, second_cards: np.ndarray, limit: int
+) -> EstimateParts:
+    """`resplits` and `second_cards` are [case, upcard]: those draws are weighted for the hole card."""
     left = shoes["left"][rows]
-    hidden = checked[:, None, :] & _MAKES_NATURAL
+    depletes = (left[:, ALL_RANKS, 0] - left[:, ALL_RANKS, 1])[:, None, None]
     # [case, rank, upcard]: the cards of each rank that the upcard leaves.
     beside_upcard = np.where(_SAME_RANK, left[:, :10, 1:2], left[:, :10, :1])
 
     def pair_chance(pairs: int, others: int) -> tuple[np.ndarray, np.ndarray]:
+        hidden = resplits[:, None, :] & _MAKES_NATURAL
         of_pair = np.where(_SAME_RANK, left[:, :10, 3 + pairs, None], left[:, :10, 2 + pairs, None])
         naturals = np.where(hidden, of_pair, (hidden * beside_upcard).sum(axis=1, keepdims=True))
         total = left[:, ALL_RANKS, 3 + pairs + others, None, None]
-        chance = np.minimum(_draw_chance(of_pair, total, naturals, hidden, depletes), 1)
+        chance = np.minimum(_draw_chance(of_pair, total, naturals, hidden, depletes * resplits[:, None, :]), 1)
         return chance, 1 - chance
 
-    depletes = (left[:, ALL_RANKS, 0] - left[:, ALL_RANKS, 1])[:, None, None] * checked[:, None, :]
+    hidden, known = second_cards[:, None, :] & _MAKES_NATURAL, depletes * second_cards[:, None, :]
     # [case, pair, second card, upcard]: the second card's chances with the pair's rank taken out of the shoe.
     counts = beside_upcard[:, None] * ~_SAME_RANK[:, :, None]
     naturals = (counts * hidden[:, None]).sum(axis=2, keepdims=True)
-    shares = _draw_chance(counts, counts.sum(axis=2, keepdims=True), naturals, hidden[:, None], depletes[:, None])
+    shares = _draw_chance(counts, counts.sum(axis=2, keepdims=True), naturals, hidden[:, None], known[:, None])
     # Where those cards cannot supply a harmless hole card, the weighting has no meaning; plain shares stand in.
     shares = np.where(shares.any(axis=2, keepdims=True), shares, counts)
     shares = _ratio(shares, _sum_second_cards(shares)[:, :, None])
@@ -106,8 +125,13 @@ def _estimate(
     value, played = openings.split_hand[rows, : limit - 1], openings.split_played[rows, : limit - 1]
     any_second = _ratio(_sum_second_cards(value), _sum_second_cards(played))
     other_second = _sum_second_cards(shares[:, None] * _ratio(value, played))
+    return EstimateParts(pair_chance, any_second, other_second)
 
-    total = np.zeros((len(rows), 10, 10))
+
+def _estimate(parts: EstimateParts, limit: int, refined: np.ndarray) -> np.ndarray:
+    """Griffin's estimate or its refinement, as an expected value."""
+    pair_chance, any_second, other_second = parts
+    total = np.zeros((len(refined), 10, 10))
     for pairs, others, chance in endings(limit, pair_chance):
         known = np.where(refined | (pairs + 2 < limit), others, 0)[:, None, None]
         total += chance * (known * other_second[:, pairs] + (pairs + 2 - known) * any_second[:, pairs])

@@ -52,6 +52,26 @@ class Strategy:
             {"player": KINDS[player], "board": self.board + names(dealt), "pot": self.arrays["node_pot"][node].item()},
         )
 
+    def columns(self) -> dict[str, np.ndarray]:
+        """A row for each stored decision, action and hand. A run-out that is a suit swap of another is left out."""
+        arrays, lines = self.arrays, {0: tuple[str, ...]()}
+        for node, first in enumerate(arrays["first_child"].tolist()):
+            steps = ["{}"] * (first >= 0) if arrays["node_kind"][node] == DEAL else self._labels(node)
+            lines |= {first + index: (*lines[node], step) for index, step in enumerate(steps)}
+        parts: dict[str, list] = {name: [np.empty(0, object)] for name in ("line", "player", "hand", "action")}
+        for node, cards in zip(arrays["decision_node"].tolist(), arrays["decision_cards"].astype(str), strict=True):
+            player, labels = arrays["node_kind"][node], np.array(self._labels(node), object)
+            hands = arrays["hand_cards"][arrays["hand_player"] == player].astype(str).astype(object)
+            line = ", ".join(lines[node]).format(cards[:2], cards[2:])
+            found = np.array([line, KINDS[player]], object)[:, None].repeat(len(hands) * len(labels), axis=1)
+            for name, values in zip(
+                parts, (*found, np.tile(hands, len(labels)), labels.repeat(len(hands))), strict=True
+            ):
+                parts[name].append(values)
+        columns = {name: np.concatenate(values) for name, values in parts.items()}
+        columns |= {name: arrays[name] for name in ("frequency", "value")}
+        return {name: values[~np.isnan(arrays["frequency"])] for name, values in columns.items()}
+
     def __repr__(self) -> str:
         return f"<Strategy on {self.board}: {len(self.arrays['decision_node']):,} decisions>"
 

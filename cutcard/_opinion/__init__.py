@@ -1,0 +1,1 @@
+"""A second opinion on someone's own blackjack engine."""

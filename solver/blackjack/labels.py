@@ -1,0 +1,24 @@
+"""Cards and hands as people write them."""
+
+import re
+
+from solver.errors import InputError, show
+
+_CARD = r"ace|ten|10|11|[1-9atjqkx]"
+_RANK_OF = (
+    {"a": 0, "ace": 0, "11": 0, "ten": 9} | dict.fromkeys("tjqkx", 9) | {str(pips): pips - 1 for pips in range(1, 11)}
+)
+
+
+def cards_in(text: str) -> tuple[int, ...] | None:
+    """The ranks in `8,8`, `A-7`, `TT`, `10 6` or `(A, A)`; None if it is no list of cards."""
+    bare = text.strip(" ()[]'").lower()
+    if not re.fullmatch(rf"(?>{_CARD})(?:[-,/;+ ]*(?>{_CARD}))*", bare) or "111" in bare:
+        return None
+    return tuple(_RANK_OF[card] for card in re.findall(_CARD, bare))
+
+
+def parse_cards(text: str, name: str) -> tuple[int, ...]:
+    if (cards := cards_in(text)) is None:
+        raise InputError(f"{name} must be cards such as 8,8 or A,2,T, not {show(text)}.")
+    return cards
