@@ -19,6 +19,7 @@ from cutcard._looking.selection import (
     varied,
     with_case_axis,
 )
+from cutcard._looking.terminal import plain
 from cutcard._poker import poker_strategy
 from cutcard._rules import format_rules
 from solver.errors import InputError, show, suggest
@@ -63,7 +64,9 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
     axes = figure.subplots()
     for colour, marker, (label, part) in zip(_LINES, _MARKERS, frame.groupby("by", sort=False), strict=False):
         spread = part.groupby("x", sort=bool(ordered))["y"].agg(["mean", "min", "max"])
-        axes.plot(spread["mean"], color=colour, marker=marker, markevery=len(spread) // 20 + 1, label=f" {label}")
+        axes.plot(
+            spread["mean"], color=colour, marker=marker, markevery=len(spread) // 20 + 1, label=f" {plain(label)}"
+        )
         axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.12, linewidth=0)
     if by:
         axes.legend(title=by)

@@ -97,7 +97,8 @@ def compare(
     nearest = np.argwhere((loss <= loss.min() + 1e-3).reshape(shape))
     # Of equally good combinations, the one with the fewest departures from the defaults.
     best = nearest[np.count_nonzero(nearest, axis=1).argmin()]
-    conventions = _conventions({"conditional": [True, False], "weighting": list(WEIGHTINGS)} | sweep, nearest, best)
+    choices: dict[str, list[Any]] = {"conditional": [True, False], "weighting": list(WEIGHTINGS)}
+    conventions = _conventions(choices | sweep, nearest, best)
     first, chosen = (0,) * len(shape), tuple(best)
     differences = [
         _differences(reading, ours.reshape(*shape, -1)[at], errors.reshape(*shape, -1)[at]) for at in (first, chosen)

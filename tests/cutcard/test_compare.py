@@ -1,0 +1,115 @@
+import json
+
+import numpy as np
+import pytest
+
+import cutcard
+from tests.cutcard.test_looking import command
+from tests.support import blackjack_oracle
+from tests.support.references import DATA
+
+RANKS = list("A23456789T")
+FORUM = [json.loads(line) for line in (DATA / "blackjack_forum_table.jsonl").read_text().splitlines()]
+
+
+@pytest.fixture(scope="module")
+def right():
+    return cutcard.solve("blackjack", decks=2)
+
+
+def grid(values, side=RANKS, top=RANKS, form="{:.6f}", mark=","):
+    rows = [
+        [label, *("" if np.isnan(value) else form.format(value) for value in row)]
+        for label, row in zip(side, values, strict=True)
+    ]
+    return "\n".join(mark.join(row) for row in [["", *top], *rows])
+
+
+def compare(folder, text, **parameters):
+    (folder / "theirs.csv").write_text(text)
+    return cutcard.compare(folder / "theirs.csv", **parameters)
+
+
+@pytest.mark.parametrize("block", FORUM, ids=range(6))
+def test_the_conventions_of_a_published_table_are_found(block, tmp_path):
+    case = block["case"]
+    rules = f"2D S17 {'DAS' if case['double_after_split'] else 'NDAS'}"
+    found = compare(tmp_path, grid(block["expect"]["split_ev"], form="{}"), rules=rules)
+    assert not found.agrees
+    assert all(case[key] in values for key, values in found.conventions.items() if key in case)
+    assert (found.conventions["max_hands"], found.conventions["weighting"]) == ([case["max_hands"]], ["all"])
+    assert "one_card" not in found.conventions["split_aces"]
+    if case["max_hands"] > 2:
+        assert (found.conventions["split_method"], found.conventions["split_strategy"]) == (["griffin"], ["cdp"])
+    assert len(found.remaining) < 8
+    assert all(abs(cell.theirs - cell.ours) < 2e-5 for cell in found.remaining)
+
+
+def test_one_wrong_cell_is_pointed_at(right, tmp_path):
+    values = right.split_ev.values.copy()
+    values[7, 9] += 2e-5
+    found = compare(tmp_path, grid(values), decks=2)
+    assert [cell[:3] for cell in found.differences] == [cell[:3] for cell in found.remaining] == [("8,8", "T", "split")]
+    assert "1 cell differs" in command("compare", tmp_path / "theirs.csv", "--rules", "2D", status=1)
+    assert "All agree" in command("compare", tmp_path / "theirs.csv", "--rules", "2D", "--tolerance", 1e-4)
+
+
+def test_tables_as_people_print_them(right, tmp_path):
+    values, last = right.split_ev.values, [*RANKS[1:9], "10", "A"]
+    rolled, holed = np.roll(values, (-1, -1), (0, 1)), np.where(np.eye(10), np.nan, values)
+    rows = [
+        f"{hand},{up},{action},{right[action + '_ev'].sel(hand=hand[::2], upcard=up).item():.5f}"
+        for hand, up, action in (("6,T", "T", "hit"), ("A-7", "3", "double"), ("9 9", "A", "stand"))
+    ]
+    for text, cells in [
+        (grid(values.T), 100),
+        (grid(rolled, [f"{rank}-{rank}" for rank in last], last, "{:.6g}"), 100),
+        (grid(100 * rolled.T, last, [rank * 2 for rank in last], "{:.2f}", ";").replace(".", ","), 100),
+        ("Splits, 2 decks\n" + grid(holed, [f"{rank},{rank}" for rank in RANKS], form="{:.3%}"), 90),
+        (grid(values, [rank * 2 for rank in RANKS], mark="  "), 100),
+        ("\n".join(",".join(map(str, row)) for row in rolled.T), 100),
+        ("\n".join(["Hand,Dealer,Action,EV", *rows]), 3),
+    ]:
+        found = compare(tmp_path, text, decks=2, max_hands=4, split_method="exact", hole_card="peek")
+        assert (found.cells, found.agrees) == (cells, True), text
+
+
+def test_values_that_are_not_conditional_on_the_peek(right, tmp_path):
+    values = right.split_ev.values.copy()
+    for upcard, rank, count in ((0, 9, 32), (9, 0, 8)):
+        natural = (count - 2 * (np.arange(10) == rank)) / 101
+        values[:, upcard] = (1 - natural) * values[:, upcard] - natural
+    found = compare(tmp_path, grid(values), decks=2)
+    assert (found.conventions["conditional"], found.remaining) == ([False], [])
+
+
+def test_the_known_mistake(tmp_path):
+    """Built from the oracle: each second card at its plain share of the shoe."""
+    shoe, values = (4, 2, 2, 2, 2, 2, 2, 4, 2, 12), np.full((10, 10), np.nan)
+    for upcard in (0, 9):
+        table = blackjack_oracle.Table(shoe, upcard + 1, max_hands=2)
+        formulas, left = blackjack_oracle.SplitFormulas(table, 8), blackjack_oracle.remove(table.pile, 8, 8)
+        values[7, upcard] = 2 * sum(
+            chance * formulas.two_cards(0, card) for chance, card, _ in blackjack_oracle.draws(left)
+        )
+    found = compare(tmp_path, grid(values, form="{:.9f}"), shoe=shoe)
+    assert (found.conventions["weighting"], found.conventions["max_hands"], found.remaining) == (
+        ["resplits", "none"],
+        [2],
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no table"),
+        ("pair,2,3,4\n88,0.1,oops,0.3", "line 2: 'oops' is not a value"),
+        ("pair,2,3,4\n89,0.1,0.2,0.3", "line 2: '89' is not a pair"),
+        ("pair,2,3,4\n88,0.1", "line 2: there are 1 values"),
+        ("hand,upcard,action,value\n88,T,jump,1", "no action"),
+    ],
+)
+def test_a_wrong_table(tmp_path, text, message):
+    with pytest.raises(cutcard.InputError, match=message):
+        compare(tmp_path, text)
