@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import xarray
 
+from cutcard._charts import Departure
 from cutcard._looking.frames import named
 from cutcard._looking.grids import policy_grid
 from cutcard._looking.selection import names_of, with_case_axis
@@ -19,6 +20,11 @@ from solver.poker.cards import CARD_PATTERN, plain
 from solver.poker.parameters import STREETS
 
 WIDEST_POLICY = 52
+_PLAYS = {
+    "optimal": "composition-dependent play",
+    "total": "the best total-dependent play for the full shoe",
+    "full_shoe": "composition-dependent play for the full shoe",
+}
 _PEEKS = {
     "peek": "the dealer checks for a natural under an ace or a ten",
     "enhc": "the dealer does not check, and a natural takes doubles and splits too",
@@ -26,18 +32,25 @@ _PEEKS = {
 }
 
 
-def blackjack(result: xarray.Dataset) -> None:
+def blackjack(result: xarray.Dataset, departures: list[Departure] | None) -> None:
     value, hands = result.round_ev.item(), result.max_hands.item()
     say(format_rules(result))
     if math.isnan(value):
         say("This shoe may run out within a round, so a round has no value.")
     else:
         say(f"House edge: {-100 * value:.6f}% of the first bet (round_ev {value:+.12f})")
-    say(f"Conventions: composition-dependent play, no insurance; {_PEEKS[result.hole_card.item()]}.")
+    play = _PLAYS.get(result.strategy.item(), f"the chart {result.strategy.item()}")
+    say(f"Conventions: {play}, no insurance; {_PEEKS[result.hole_card.item()]}.")
     if hands > 1:
-        say(f"Splits: up to {hands} hands, played {result.split_strategy.item()}, summed {result.split_method.item()}.")
+        played = result.split_strategy.item() if result.chart.min() < 0 else "by the chart"
+        say(f"Splits: up to {hands} hands, played {played}, summed {result.split_method.item()}.")
     say()
     print_view(with_case_axis(result), "chart", Options())
+    if departures is not None:
+        say("", f"Cells that depart from the best chart: {len(departures)}.")
+    if departures:
+        rows = [[*each[:4], f"{100 * each.cost:.7f}%"] for each in departures]
+        print_table(["hand", "upcard", "yours", "best", "cost per round"], rows, left=4)
 
 
 def hand(case: dict[str, Any], title: str, values: dict[str, float], sequences: list[SecondCards]) -> None:

@@ -11,7 +11,7 @@ from solver.blackjack.batch import BlackjackSolver
 from solver.blackjack.cards import OPENING_OF, RANKS, hard_total
 from solver.blackjack.game import BLACKJACK, solver_for
 from solver.blackjack.labels import parse_cards
-from solver.blackjack.shoes import shoe_tables, upcard_chances
+from solver.blackjack.shoes import tables_of_shoes, upcard_chances
 from solver.errors import InputError, show
 from solver.game import Columns
 
@@ -72,8 +72,7 @@ def _set_up(
 
 def _surrender(case: Columns, cards: tuple[int, ...], upcard: int, early: bool) -> float:
     """On the scale of the other actions: where the dealer checks, early surrender also saves a natural's loss."""
-    infinite = np.isinf(case["decks"])
-    shoe = shoe_tables(np.where(infinite[:, None], [4] * 9 + [16], case["shoe"]), infinite)
+    shoe = tables_of_shoes(case["shoe"])
     dealt, live = (each[0, 0, upcard] for each in upcard_chances(shoe, np.bincount(cards, minlength=10)[None]))
     played = live if rules.checked_upcards(case)[0, upcard] else dealt
     forfeited = 0 if sorted(cards) == [0, 9] else dealt - played

@@ -2,6 +2,8 @@
 
 from cutcard._api import dry_run, load, run, solve, status
 from cutcard._bankroll import bankroll_distribution, bankroll_policy
+from cutcard._charts import chart_departures
+from cutcard._counting import betting_correlation, count_table
 from cutcard._hands import explain_split, hand_values
 from cutcard._looking.export import export
 from cutcard._looking.frames import to_frame, unstack
@@ -31,7 +33,10 @@ __all__ = [
     "__version__",
     "bankroll_distribution",
     "bankroll_policy",
+    "betting_correlation",
+    "chart_departures",
     "compare",
+    "count_table",
     "dry_run",
     "explain_split",
     "export",

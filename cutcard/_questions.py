@@ -13,10 +13,12 @@ import typer
 
 from cutcard import _answers
 from cutcard._api import solve
+from cutcard._charts import chart_departures
 from cutcard._command_kit import FAILED, BackendOption, exit_status
 from cutcard._hands import explain_split, hand_values
 from cutcard._looking.selection import as_text
 from cutcard._rules import format_rules
+from solver.blackjack.parameters import STRATEGIES
 from solver.errors import InputError
 from solver.games import GAMES
 from solver.parameters import Flag, Parameter
@@ -37,7 +39,13 @@ def blackjack(
     """The house edge and a strategy chart, or the value of each action of one hand."""
     case |= {"rules": rules}
     if hand is None and upcard is None and not explain:
-        _answer("blackjack", case, [], backend, as_json, _answers.blackjack)
+        departures = None if case.get("strategy", "optimal") in STRATEGIES else chart_departures(**case)
+        result = solve("blackjack", backend=backend, **case)
+        if as_json:
+            listed = {} if departures is None else {"departures": [each._asdict() for each in departures]}
+            _print_json(_answers.as_dict(result, "") | listed)
+        else:
+            _answers.blackjack(result, departures)
         return
     if hand is None or upcard is None:
         raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")

@@ -144,13 +144,14 @@ def export(
 def plot(
     results: ResultArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ending in .png, .svg or .pdf.")],
-    kind: Annotated[str, typer.Option(help="sweep, split, chart, policy, distribution or range.")] = "sweep",
+    kind: Annotated[str, typer.Option(help="sweep, split, chart, policy, distribution, range or count.")] = "sweep",
     where: WhereOption = None,
     result: Annotated[str | None, typer.Option(metavar="NAME", help="For sweep: the result to plot.")] = None,
     x: Annotated[str | None, typer.Option("--x", metavar="KEY", help="For sweep: the parameter across.")] = None,
     by: Annotated[str | None, typer.Option(metavar="KEY", help="For sweep: a line for each of its values.")] = None,
     line: Annotated[str | None, typer.Option(help="For range: the play so far.")] = None,
     wealth: Annotated[float | None, typer.Option(help="For policy, with chips.")] = None,
+    system: Annotated[str | None, typer.Option(help="For count: the counting system.")] = None,
     partial: PartialOption = False,
     force: ForceOption = False,
 ) -> None:
@@ -162,9 +163,23 @@ def plot(
         if output.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(f"{output}: the name must end in .png, .svg or .pdf.")
         check_target(output, force)
-        options = {"result": result, "x": x, "by": by, "line": line, "wealth": wealth}
+        options = {"result": result, "x": x, "by": by, "line": line, "wealth": wealth, "system": system}
         given = {name: value for name, value in options.items() if value is not None}
         plot(_chosen(results, partial, where), kind, **given).savefig(output)
+
+
+@app.command()
+def count(
+    results: ResultArgument,
+    system: Annotated[str, typer.Option(help='Hi-Lo, KO, "Hi-Opt II", Zen, or ten tags from A to T.')] = "Hi-Lo",
+    where: WhereOption = None,
+    partial: PartialOption = False,
+) -> None:
+    """Advantage and frequency by true count, from a file of sampled shoes."""
+    from cutcard._looking.views import print_counts
+
+    with exit_status():
+        print_counts(_chosen(results, partial, where), system)
 
 
 def _chosen(results: Path, partial: bool, where: list[str] | None, sort: str | None = None) -> Any:

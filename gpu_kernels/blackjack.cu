@@ -138,6 +138,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) play_family(
     const unsigned short* __restrict__ openings, int opening_count,
     int pair_rank, int other_pair_cards, int removals, int first_slot, int slot_count,
     const double* __restrict__ stand,  // [shoe, upcard, removal, hand]
+    const unsigned char* __restrict__ policies,  // [layer, upcard, unsplit hand]: those that are fixed
     unsigned char* __restrict__ hits,  // [play, upcard, unsplit hand]: the policy, kept from launch to launch
     double* __restrict__ tables)       // [play, option, slot, upcard]
 {
@@ -151,7 +152,10 @@ extern "C" __global__ void __launch_bounds__(THREADS) play_family(
 
     for (int removed = 0; removed < removals; ++removed) {
         const double* standing = stand + ((play.shoe * 10LL + upcard) * removals + removed) * hand_count;
-        const bool chooses = other_pair_cards == 0 || removed < play.choosing;
+        const bool is_fixed = play.policy >= 0, chooses = !is_fixed && (other_pair_cards == 0 || removed < play.choosing);
+        const bool has_own_layer = other_pair_cards && play.choosing;
+        const int layer = has_own_layer ? 1 + pair_rank * play.choosing + min(removed, play.choosing - 1) : 0;
+        const unsigned char* follows = is_fixed ? policies + ((play.policy + layer) * 10LL + upcard) * MAX_HANDS : hits;
         const int gone = other_pair_cards + removed;
 
         for (int level = 0; level < level_count; ++level) {
@@ -166,7 +170,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) play_family(
                     const double margin = TIE * live_chance(shoe, hand, pair_rank, gone, upcard);
                     hits[hand.identity] = hitting > standing[index] + margin;
                 }
-                best[index] = hits[hand.identity] ? hitting : standing[index];
+                best[index] = follows[hand.identity] ? hitting : standing[index];
             }
             __syncthreads();
         }

@@ -30,7 +30,9 @@ class BlackjackLauncher:
         # One thread at a time sizes a batch and fills the memory it found free; the others do host work meanwhile.
         self._turn = threading.Lock()
 
-    def hand_tables(self, shoes: np.ndarray, plays: np.ndarray, work: Sequence[FamilyWork], slots: int) -> np.ndarray:
+    def hand_tables(
+        self, shoes: np.ndarray, plays: np.ndarray, policies: np.ndarray, work: Sequence[FamilyWork], slots: int
+    ) -> np.ndarray:
         """[play, option, slot, upcard]; `plays` are in order of shoe."""
         most_hands = int(self._program.constants["MAX_HANDS"])
         stand_size = 10 * max(len(family.hands) * removals for family, _, removals in work)
@@ -39,10 +41,11 @@ class BlackjackLauncher:
         shoe_bytes = shoes.itemsize + 8 * stand_size + play_bytes * np.diff(first_play)
         parts = []
         with self._turn:
+            fixed = self._gpu.upload(policies.view(np.uint8))
             for start, end in self._fitting(shoe_bytes):
                 their_plays = plays[first_play[start] : first_play[end]].copy()
                 their_plays["shoe"] -= start
-                parts.append(self._solve(shoes[start:end], their_plays, work, slots, stand_size, most_hands))
+                parts.append(self._solve(shoes[start:end], their_plays, fixed, work, slots, stand_size, most_hands))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def sum_finishes(self, shoes: np.ndarray, finishes: Any) -> np.ndarray:
@@ -65,7 +68,14 @@ class BlackjackLauncher:
         return np.concatenate(parts)
 
     def _solve(
-        self, shoes: np.ndarray, plays: np.ndarray, work: Sequence[FamilyWork], slots: int, stand_size: int, hands: int
+        self,
+        shoes: np.ndarray,
+        plays: np.ndarray,
+        policies: DeviceArray,
+        work: Sequence[FamilyWork],
+        slots: int,
+        stand_size: int,
+        hands: int,
     ) -> np.ndarray:
         gpu = self._gpu
         device_shoes, device_plays = gpu.upload(shoes), gpu.upload(plays)
@@ -103,6 +113,7 @@ class BlackjackLauncher:
                 opening_count=len(family.openings),
                 first_slot=family.first_slot,
                 slot_count=slots,
+                policies=policies,
                 hits=hits,
                 tables=tables,
                 **self._resident(family, "hands", "levels", "openings"),

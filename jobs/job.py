@@ -13,10 +13,11 @@ import numpy as np
 
 from jobs.shorthand import first_conflict, spelled_out
 from solver.errors import CaseError, InputError, show, suggest
-from solver.game import Columns, Game
+from solver.game import Columns, Draws, Game
 from solver.parameters import Parameter, Text
 
 MAX_CASES = 100_000_000
+MAX_LABELS = 2000
 MAX_LISTED = 10_000_000
 _CASES_PER_CHUNK = 65_536
 _CASES_TRIED_FIRST = 64
@@ -68,11 +69,15 @@ class Job:
     path: Path | None = None
     # The user's own columns.
     kept: tuple[str, ...] = ()
-    _greatest: dict[str, int] = field(default_factory=dict, init=False)
+    draws: Draws | None = None
 
     @property
     def case_count(self) -> int:
-        return self.listed.count * math.prod(map(len, self.sweep.values()))
+        return math.prod(self._shape)
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return (self.listed.count, self.draws.count if self.draws else 1, *map(len, self.sweep.values()))
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -85,7 +90,11 @@ class Job:
 
     def cases(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         """Every parameter of the cases in these rows."""
-        listed, *swept = np.unravel_index(rows, (self.listed.count, *map(len, self.sweep.values())))
+        axes = {name: np.broadcast_to(labels, (len(rows), len(labels))) for name, labels in self.axis_labels.items()}
+        return self._complete(rows, check_size) | axes
+
+    def _complete(self, rows: np.ndarray, check_size: bool = False) -> Columns:
+        listed, drawn, *swept = np.unravel_index(rows, self._shape)
         columns = {name: column[listed] for name, column in self.listed.columns.items()}
         columns |= {name: values[index] for (name, values), index in zip(self.sweep.items(), swept, strict=True)}
         for parameter in self.parameters:
@@ -94,7 +103,8 @@ class Job:
         if self.game.shorthand and self.game.shorthand.name in columns:
             columns = spelled_out(self.game.shorthand, columns)
         try:
-            columns = self.game.complete(columns)
+            self.game.check_given(columns, self.sweep)
+            columns = self.game.complete(columns | (self.draws.columns(drawn) if self.draws else {}))
             if check_size:
                 self.game.check_size(columns, self.outputs)
             return columns
@@ -109,10 +119,20 @@ class Job:
             part = np.arange(start, min(start + _CASES_PER_CHUNK, count))
             yield self.cases(part if rows is None else rows[part], check_size)
 
-    def greatest(self, name: str) -> int:
-        if name not in self._greatest:
-            self._greatest[name] = max(int(chunk[name].max()) for chunk in self.chunks())
-        return self._greatest[name]
+    @cached_property
+    def axis_labels(self) -> Columns:
+        """For the axes of the outputs that depend on the cases."""
+        results = [result for result in self.game.results if result.name in self.outputs]
+        found: Columns = {}
+        for name, labels_of in {axis.name: axis.labels_of for result in results for axis in result.axes}.items():
+            for start in range(0, self.case_count, _CASES_PER_CHUNK) if labels_of else ():
+                labels = labels_of(self._complete(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count))))  # type: ignore[misc]
+                found[name] = np.union1d(found.get(name, labels), labels)
+                if len(found[name]) > MAX_LABELS:
+                    raise InputError(
+                        f"{self.listed.place(0)}: {name} would have over {MAX_LABELS:,} values. Divide the job."
+                    )
+        return found
 
     def sample(self, count: int) -> np.ndarray:
         """Rows from all over the job, with the first and the last."""
@@ -140,6 +160,7 @@ class Job:
     @cached_property
     def _fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.game.name, self.outputs, self.listed.count)).encode())
+        digest.update(repr(self.draws).encode() if self.draws else b"")
         for part in (sorted(self.listed.columns.items()), self.sweep.items()):
             for name, column in part:
                 digest.update(f"{name} {column.shape}".encode())

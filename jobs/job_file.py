@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,13 @@ from jobs.case_table import plain_name, read_case_table
 from jobs.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
 from jobs.places import Places
 from jobs.schema import reserved_names
+from jobs.sheets import open_sheet
 from jobs.sweep import swept_values
 from jobs.text_files import check_file, open_text
 from solver.errors import InputError, show, suggest
-from solver.game import Columns, Game
+from solver.game import Columns, Draws, Game
 from solver.games import GAMES, find_game
+from solver.parameters import TableFile
 
 _TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
 MAX_JOB_BYTES = 10**7
@@ -68,7 +71,9 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
         if len(members) > 1:
             raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
         columns[key] = as_column(parameter, members)
-    listed = Listed(1, columns, lambda _: game.name, given=dict.fromkeys(columns, np.ones(1, bool)))
+    listed = Listed(
+        1, _with_tables(game, columns, Path()), lambda _: game.name, given=dict.fromkeys(columns, np.ones(1, bool))
+    )
     job = Job(game, _outputs(game, _plain(outputs)), listed, {})
     job.check_shorthand()
     return job
@@ -77,7 +82,7 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
 def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     for key in document:
         with places.at(key=key):
-            _check_top_key(key)
+            _check_top_key(key, str(document.get("game")).lower())
     with places.at(key="game"):
         if "game" not in document:
             raise InputError(f'the job names no game. Put game = "{next(iter(GAMES))}" at the top, above any table.')
@@ -103,7 +108,12 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
         listed = _listed(game, document.get("case", [{}]), kept, places)
 
     listed = listed.with_members(game)
-    job = Job(game, outputs, listed, _sweep(game, document.get("sweep", {}), listed, places), kept=kept)
+    listed = replace(listed, columns=_with_tables(game, listed.columns, listed.path.parent if listed.path else folder))
+    sweep = _with_tables(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
+    table = game.draws[0] if game.draws else ""
+    with places.at(table):
+        job = Job(game, outputs, listed, sweep, kept=kept, draws=draws_of(game, document))
+        _check_draws(job, table)
     job.check_shorthand()
     if job.case_count > MAX_CASES:
         raise InputError(
@@ -113,7 +123,41 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     return job
 
 
-def _check_top_key(key: object) -> None:
+def draws_of(game: Game, document: Mapping[str, Any]) -> Draws | None:
+    if not game.draws or game.draws[0] not in document:
+        return None
+    name, read = game.draws
+    if not isinstance(document[name], dict):
+        raise InputError(f"{name} must be one table. Start it with [{name}].")
+    return read(document[name])
+
+
+def _check_draws(job: Job, table: str) -> None:
+    given = job.listed.columns | job.sweep
+    keys, shorthand = set(given), job.game.shorthand
+    if shorthand:
+        keys.update(key for text in set(given.get(shorthand.name, ())) for key in shorthand.read(text))
+    for key in job.draws.keys if job.draws else ():
+        if key in keys:
+            raise InputError(f"[{table}] gives each case its {key}, and the job gives it too. Take it out there.")
+
+
+def _with_tables(game: Game, columns: Columns, folder: Path) -> Columns:
+    """Read each file that a value names."""
+    columns = dict(columns)
+    for parameter in game.parameters:
+        if isinstance(parameter, TableFile) and parameter.name in columns:
+            values = {}
+            for name in filter(parameter.names_file, dict.fromkeys(columns[parameter.name])):
+                sheet = open_sheet(folder / name, parameter.header_score)
+                values[name] = parameter.with_table(name, chain([sheet.header], sheet.rows()), sheet.place)
+            columns[parameter.name] = as_column(parameter, [values.get(each, each) for each in columns[parameter.name]])
+    return columns
+
+
+def _check_top_key(key: object, game_name: str) -> None:
+    if game_name in GAMES and key in (GAMES[game_name].draws or ())[:1]:
+        return
     if any(key in case_keys(game) for game in GAMES.values()):
         raise InputError(f"{key} is a parameter. Move it under [sweep] or under a [[case]].")
     if key not in _TOP_KEYS:
@@ -136,8 +180,8 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     for name in given:
         if name not in names:
             raise InputError(f"{game.name} has no result {show(name)}. {suggest(name, names)}")
-    cautions = [result.name for result in game.results if result.caution]
-    return tuple(name for name in names if name in given or name in cautions)
+    implied = [each.name for each in game.results if each.caution or set(each.comes_with) & set(given)]
+    return tuple(name for name in names if name in given or name in implied)
 
 
 def _kept(game: Game, given: object) -> tuple[str, ...]:

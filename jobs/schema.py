@@ -22,10 +22,8 @@ SOLVED_BY = Table(
 
 def tables_of(job: Job) -> list[Table]:
     def dimension(axis: Axis) -> Dimension:
-        if not axis.counts_to:
-            return Dimension(axis.name, axis.labels, axis.description)
-        most = job.greatest(axis.counts_to)
-        return Dimension(axis.name, tuple(range(1, most + 1)), axis.description)
+        labels = tuple(job.axis_labels[axis.name].tolist()) if axis.labels_of else axis.labels
+        return Dimension(axis.name, labels, axis.description)
 
     def dimensions(*axes: Axis | None) -> tuple[Dimension, ...]:
         return tuple(dimension(axis) for axis in axes if axis)

@@ -17,7 +17,9 @@ _RANGE_KEYS = ("from", "to", "step")
 def swept_values(parameter: Parameter, given: Any) -> np.ndarray:
     if isinstance(given, dict):
         values = _range(parameter, given)
-    elif isinstance(given, list) and (not parameter.is_list or any(isinstance(item, list) for item in given)):
+    elif isinstance(given, list) and (
+        not parameter.is_list or parameter.lists_text(given) or any(isinstance(item, list) for item in given)
+    ):
         values = given
     else:
         values = [given]

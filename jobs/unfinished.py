@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from jobs.job import Job, Listed
+from jobs.job_file import draws_of, parse_toml
 from jobs.merging import merge
 from jobs.schema import groups_of, tables_of
 from jobs.version import __version__
@@ -152,4 +153,6 @@ def _load_job(path: Path) -> Job:
     fields: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in facts["fields"].items()
     }
-    return Job(GAMES[facts["game"]], listed=Listed(facts["listed"], listed, str), sweep=sweep, **fields)
+    game = GAMES[facts["game"]]
+    draws = draws_of(game, parse_toml(fields["text"]))
+    return Job(game, listed=Listed(facts["listed"], listed, str), sweep=sweep, draws=draws, **fields)

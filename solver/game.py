@@ -1,8 +1,8 @@
 """What a game tells the layers above it."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Result:
     caution: str = ""
     # Stored only if `outputs` names it.
     on_request: bool = False
+    # Stored whenever one of these is.
+    comes_with: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,18 @@ class Solver(Protocol):
         """Yield (indices into `cases`, their results) in pieces of bounded size. Safe to call from many threads."""
 
 
+class Draws(Protocol):
+    """Random values of some keys. Its repr says all that they depend on."""
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def keys(self) -> tuple[str, ...]: ...
+
+    def columns(self, indices: np.ndarray) -> Columns: ...
+
+
 @dataclass(frozen=True)
 class Game:
     name: str
@@ -79,3 +93,7 @@ class Game:
     # Opens the GPU through the library that the game's kernels are written for; raises NoGpuError.
     open_gpu: Callable[[], Device] = open_gpu
     shorthand: Shorthand | None = None
+    # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
+    check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None
+    # The name of a job's table that draws cases at random, and its reader, which raises InputError.
+    draws: tuple[str, Callable[[Mapping[str, Any]], Draws]] | None = None

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -24,8 +24,9 @@ class Axis:
     name: str
     labels: tuple[str, ...]
     description: str
-    # In place of labels: the axis counts from 1 to the job's greatest value of this parameter.
-    counts_to: str = ""
+    # In place of labels: the numbers that some complete cases need. The axis has all that the job's cases need, and
+    # the solver finds them in a column of the axis's name.
+    labels_of: Callable[[dict[str, np.ndarray]], np.ndarray] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class Parameter(ABC):
     def parse_text(self, text: str) -> Any:
         """The checked form of a CSV cell."""
         return self.parse(number_or_text(text))
+
+    def lists_text(self, given: list) -> bool:
+        """For a parameter whose value is a list: this flat list is several values, each of them written as text."""
+        return False
 
     def members(self, value: Any) -> Sequence[Any]:
         """The values, one for each case, that a checked value stands for."""
@@ -200,6 +205,22 @@ class Shorthand(Text):
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         return text
+
+
+@dataclass(frozen=True)
+class TableFile(Text):
+    """Text that may name a file, whose table then travels with the case."""
+
+    def names_file(self, value: str) -> bool:
+        return value.lower().endswith((".csv", ".tsv", ".txt", ".xlsx"))
+
+    @abstractmethod
+    def header_score(self, cells: list[str]) -> int:
+        """How much a row looks like the table's header."""
+
+    @abstractmethod
+    def with_table(self, name: str, rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str]) -> str:
+        """The value that stands for the file. `rows` are numbered, from the header on; raises InputError."""
 
 
 @dataclass(frozen=True)

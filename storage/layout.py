@@ -17,13 +17,8 @@ class ResultFileError(Exception):
 @dataclass(frozen=True)
 class Dimension:
     name: str
-    labels: tuple[str, ...] | tuple[int, ...]
+    labels: tuple[str, ...] | tuple[float, ...]
     description: str
-
-    @property
-    def is_numbered(self) -> bool:
-        """Such an axis is as long as the longest case needs, and the others are padded with NaN."""
-        return isinstance(self.labels[0], int)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.layout import Group, Table, count_name
-from storage.writer import padded, sync_folder
+from storage.writer import sync_folder
 
 
 class Piece(NamedTuple):
@@ -76,7 +76,7 @@ class Shards:
             ".devices": np.unique([device for piece in pieces for device in piece.devices]),
         }
         for table in self._tables:
-            arrays[table.name] = np.concatenate([padded(table, piece.results[table.name]) for piece in pieces])
+            arrays[table.name] = np.concatenate([piece.results[table.name] for piece in pieces])
         for group in self._groups:
             cases = [case for piece in pieces for case in piece.results[group.name]]
             for field in group.fields:

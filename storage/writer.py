@@ -29,14 +29,6 @@ _BYTES_PER_CALL = 8192
 _BYTES_PER_WINDOW = 2**23
 
 
-def padded(table: Table, values: np.ndarray) -> np.ndarray:
-    if values.ndim == 2 and table.dimensions[0].is_numbered:
-        values = np.pad(values, [(0, 0), (0, table.row_shape[0] - values.shape[1])], constant_values=np.nan)
-    if values.shape[1:] != table.row_shape:
-        raise ValueError(f"rows of {table.name} have shape {values.shape[1:]}, not {table.row_shape}")
-    return values
-
-
 class RowWriter:
     def __init__(self, file: BinaryIO, blocks: dict[Table, int], spools: dict[str, Spool], case_count: int) -> None:
         self._file, self._blocks, self._spools = file, blocks, spools
@@ -51,7 +43,8 @@ class RowWriter:
                 spool.add(row, arrays)
         order = np.argsort(rows)
         for table, offset in self._blocks.items() if len(rows) else ():
-            values = padded(table, results[table.name])
+            if (values := results[table.name]).shape[1:] != table.row_shape:
+                raise ValueError(f"rows of {table.name} have shape {values.shape[1:]}, not {table.row_shape}")
             windows = rows[order] // (_BYTES_PER_WINDOW // table.row_bytes + 1)
             for part in np.split(order, np.flatnonzero(np.diff(windows)) + 1):
                 self._write_window(
@@ -144,7 +137,7 @@ def _create_datasets(file: h5py.File, tables: list[Table], case_count: int) -> N
     file.create_dataset(CASE, (case_count,), np.int64).attrs["description"] = "the case's place in the job, from 0"
     file[CASE].make_scale(CASE)
     for dimension in dimensions_of(tables):
-        dtype = np.int64 if dimension.is_numbered else h5py.string_dtype()
+        dtype = h5py.string_dtype() if isinstance(dimension.labels[0], str) else None
         scale = file.create_dataset(dimension.name, data=dimension.labels, dtype=dtype)
         scale.attrs["description"] = dimension.description
         scale.make_scale(dimension.name)

@@ -10,6 +10,7 @@ from cutcard._bankroll import bankroll_policy
 from cutcard._looking.selection import need
 from solver.bankroll.policy import Policy
 from solver.blackjack.cards import RANKS
+from solver.blackjack.charts import CODES
 from solver.errors import InputError
 from solver.poker.cards import RANKS as POKER_RANKS
 
@@ -39,6 +40,8 @@ def first_decisions(case: xarray.Dataset) -> xarray.DataArray:
 
 def strategy_chart(case: xarray.Dataset) -> Chart:
     """A hard total shows what most of its two-card hands do, and the notes list the others."""
+    if "chart" in case and case.chart.min() >= 0:
+        return _stored_chart(case.chart.sel(upcard=CARD_ORDER))
     codes = first_decisions(case)
     rows = dict(zip(codes.hand.values.tolist(), codes.values.tolist(), strict=True))
     by_total: dict[int, list[str]] = {}
@@ -59,10 +62,26 @@ def strategy_chart(case: xarray.Dataset) -> Chart:
     return Chart({"hard": hard, "soft": soft, "pair": {f"{rank},{rank}": rows[rank * 2] for rank in CARD_ORDER}}, notes)
 
 
+def _stored_chart(chart: xarray.DataArray) -> Chart:
+    """As strategy cards print it: equal rows at the ends of the hard totals are joined."""
+    rows = dict(zip(chart.chart_row.values.tolist(), np.array(CODES)[chart.values].tolist(), strict=True))
+    totals = [rows[f"hard {total}"] for total in range(5, 22)]
+    low = next((index for index, row in enumerate(totals) if row != totals[0]), 1) + 4
+    high = 22 - next((index for index, row in enumerate(totals[::-1]) if row != totals[-1]), 16)
+    hard = {"5" if low == 5 else f"5-{low}": totals[0]} | {
+        str(total): totals[total - 5] for total in range(low + 1, high)
+    }
+    soft = {f"A,{rank}": rows[f"soft {int(rank) + 11}"] for rank in RANKS[1:9]}
+    pairs = {f"{rank},{rank}": rows[f"{rank},{rank}"] for rank in CARD_ORDER}
+    return Chart({"hard": hard | {f"{high}+": totals[-1]}, "soft": soft, "pair": pairs}, [])
+
+
 def legend(chart: Chart) -> list[str]:
     used = {code.rstrip("*") for rows in chart.sections.values() for row in rows.values() for code in row}
     return [
-        f"{code} {MEANINGS[code[0]]}" + (f", else {MEANINGS[code[1].upper()]}" if code[1:] else "")
+        f"{code} {MEANINGS[code[0]]}"
+        + " with DAS" * (code[0] == "P" != code)
+        + (f", else {MEANINGS[code[1].upper()]}" if code[1:] else "")
         for code in sorted(used - {"-"}, key=lambda code: (list(MEANINGS).index(code[0]), code))
     ]
 

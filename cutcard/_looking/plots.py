@@ -7,6 +7,7 @@ import pandas
 import xarray
 
 from cutcard._bankroll import bankroll_distribution
+from cutcard._counting import System, count_table
 from cutcard._looking import grids
 from cutcard._looking.export import optional
 from cutcard._looking.selection import (
@@ -30,9 +31,9 @@ _MARKERS = "osD^vP*X"
 
 
 def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
-    """A matplotlib Figure. `kind` is sweep, split, chart, policy, distribution or range.
+    """A matplotlib Figure. `kind` is sweep, split, chart, policy, distribution, range or count.
 
-    `sweep` takes `result`, `x` and `by`; `policy` takes `wealth`; `range` takes `line`. All but `sweep` show one case.
+    `sweep` takes `result`, `x` and `by`; `policy` takes `wealth`; `range` takes `line`; `count` takes `system`.
     """
     if kind not in _KINDS:
         raise InputError(f"there is no plot {show(kind)}. {suggest(kind, _KINDS)}")
@@ -170,6 +171,16 @@ def _range(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
     figure.legend([Patch(color=colour) for colour in colours], actions, loc="outside right center")
 
 
+def _count(figure: Any, tables: xarray.Dataset, system: System = "Hi-Lo") -> None:
+    table, (advantage, frequency) = count_table(tables, system), figure.subplots(2, sharex=True)
+    advantage.errorbar(table.index, 100 * table.advantage, 100 * table.advantage_se, fmt="o", ms=3, color=_LINES[0])
+    advantage.axhline(0, color="black", linewidth=0.8)
+    advantage.set(ylabel="advantage, %", title=f"{system}, with standard errors")
+    advantage.grid(alpha=0.3)
+    frequency.bar(table.index, 100 * table.frequency, yerr=100 * table.frequency_se, color=_LINES[0])
+    frequency.set(xlabel="true count, rounded down", ylabel="shoes, %")
+
+
 _KINDS: dict[str, tuple[Any, set[str]]] = {
     "sweep": (_sweep, {"result", "x", "by"}),
     "split": (_split, set()),
@@ -177,4 +188,5 @@ _KINDS: dict[str, tuple[Any, set[str]]] = {
     "policy": (_policy, {"wealth"}),
     "distribution": (_distribution, set()),
     "range": (_range, {"line"}),
+    "count": (_count, {"system"}),
 }

@@ -9,11 +9,13 @@ import xarray
 from rich.text import Text
 
 from cutcard._bankroll import bankroll_distribution
+from cutcard._counting import betting_correlation, count_table, rules_of_sample
 from cutcard._looking import grids
 from cutcard._looking.frames import named
 from cutcard._looking.selection import as_text, column, find_column, job_of, listing, names_of, need, only_case, varied
 from cutcard._looking.terminal import Cell, number, print_table, say
 from cutcard._poker import poker_strategy
+from cutcard._rules import format_rules
 from solver.errors import InputError, show, suggest
 from storage.layout import CASE
 from storage.reader import group_names
@@ -44,6 +46,16 @@ def print_summary(path: Path, tables: xarray.Dataset) -> None:
         rows.append(("result", name, f"by {axes}" if axes else listing(named(table), 3)))
     rows += [("result", name, "of varying size") for name in group_names(Path(tables.encoding["source"]))]
     print_table(["", "name", "values"], rows, left=3)
+
+
+def print_counts(tables: xarray.Dataset, system: str) -> None:
+    table, rules = count_table(tables, system), rules_of_sample(tables)
+    say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}, under {format_rules(rules)}")
+    rows = [
+        [f"{count:+d}", f"{shoes:,}", *(number(100 * share, 4, "") for share in shares)]
+        for count, shoes, *shares in table.itertuples()
+    ]
+    print_table(["true count", "shoes", "frequency %", "+-", "advantage %", "+-"], rows, left=0)
 
 
 def print_view(tables: xarray.Dataset, name: str, options: Options) -> None:

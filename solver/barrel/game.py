@@ -9,7 +9,7 @@ from solver.barrel.parameters import PARAMETERS, by_street, complete
 from solver.game import Columns, Game, Result
 from solver.parameters import Axis
 
-STREET = Axis("street", (), "round of betting, from 1", counts_to="streets")
+STREET = Axis("street", (), "round of betting, from 1", labels_of=lambda cases: np.arange(cases["streets"].max()) + 1)
 RESULTS = (
     Result("ev_hero", "what the hero collects, less what the hero bets"),
     Result("call_freq", "how often the villain calls a bet", (STREET,)),
@@ -23,7 +23,10 @@ class BarrelSolver:
     groups_per_batch = 1
 
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        count, width = len(cases["streets"]), int(cases["streets"].max())
+        count, width = (
+            len(cases["streets"]),
+            cases[STREET.name].shape[1] if STREET.name in cases else int(cases["streets"].max()),
+        )
         for rows in np.array_split(np.arange(count), -(-count * width // _CELLS_PER_PIECE)):
             bets = by_street(cases["street_bets"][rows], np.nan_to_num(cases["bet"][rows]), width)
             blanks = by_street(cases["blank"][rows], np.ones(len(rows)), width)

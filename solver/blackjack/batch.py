@@ -6,21 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from solver.blackjack import rules
-from solver.blackjack.cards import ONE_DECK
-from solver.blackjack.hand_plan import Family, split_family, unsplit_family
-from solver.blackjack.kernels import PLAY, Kernels, Request
-from solver.blackjack.openings import Openings, opening_values
+from solver.blackjack.cards import ACE, ONE_DECK, TEN
+from solver.blackjack.charts import ROWS
+from solver.blackjack.kernels import Kernels
+from solver.blackjack.net_wins import net_win_results
+from solver.blackjack.parameters import RULE_NAMES
 from solver.blackjack.rounds import round_results
 from solver.blackjack.run_out import may_run_out, short_dealer
-from solver.blackjack.shoes import ALL_RANKS, shoe_tables
+from solver.blackjack.shoes import ALL_RANKS
 from solver.blackjack.splits import split_values
+from solver.blackjack.stages import Stages, codes, distinct, take
+from solver.blackjack.strategies import FixedPlay, best_play
 from solver.game import Columns
 
-_NEED_SPLITS = {"round_ev", "split_ev", "best_action"}
+_NET_WINS = ("net_win_prob", "round_variance", "net_win_exact")
+_NEED_ROUND = {"round_ev", "removal_effect", *_NET_WINS}
+_NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
 _NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
 _CASES_PER_PIECE = 128
+_NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
 
 
 @dataclass(frozen=True)
@@ -32,99 +38,73 @@ class BlackjackSolver:
         return self.kernels.shoes_per_batch
 
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        outputs = {*outputs, *["round_ev"] * (not _NEED_ROUND.isdisjoint(outputs))}
         for indices in _requests(cases):
-            for piece, results in self._solve_request(_take(cases, indices), outputs):
+            for piece, results in self._solve_request(take(cases, indices), outputs):
                 yield indices[piece], results
 
-    def _solve_request(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        need_hands, need_splits = not _NEED_HANDS.isdisjoint(outputs), not _NEED_SPLITS.isdisjoint(outputs)
-        stages = Stages(self.kernels, cases, need_splits)
+    def _solve_request(self, cases: Columns, outputs: set[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        need_hands, need_splits = bool(_NEED_HANDS & outputs), bool(_NEED_SPLITS & outputs)
+        stages = Stages(self.kernels, cases, need_splits, every_pair="split_ev" in outputs)
         if "dealer_prob" in outputs:
             dealer_prob = _given_upcard(self.kernels.dealer_outcomes(stages.shoes, stages.hit_soft_17), stages.shoes)
+        if "removal_effect" in outputs:
+            after_removal = self._after_removals(cases)
 
-        order = np.argsort(stages.rule_set_of, kind="stable")
-        for start in range(0, len(order), _CASES_PER_PIECE):
-            piece = order[start : start + _CASES_PER_PIECE]
-            some = _take(cases, piece)
+        # A distribution takes about a second, so each is saved as it comes.
+        order, size = np.argsort(stages.rule_set_of, kind="stable"), 1 if outputs & {*_NET_WINS} else _CASES_PER_PIECE
+        for start in range(0, len(order), size):
+            piece = order[start : start + size]
+            some, fixed = take(cases, piece), [stages.fixed[index] for index in piece.tolist()]
             results = {}
             if need_hands:
                 sample, rule_set = stages.rule_sets(piece)
                 openings, their_shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
-                split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.empty(0)
-                results = round_results(openings, rule_set, split, some, outputs)
+                split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.zeros((1, 10, 10))
+                results = round_results(openings, rule_set, split, some, outputs, stages.first_actions(piece))
             if "dealer_prob" in outputs:
                 by_case = dealer_prob[stages.shoe_of[piece]]
                 results["dealer_prob"] = np.where(short_dealer(some)[:, :, None], np.nan, by_case)
             if "may_run_out" in outputs:
                 results["may_run_out"] = may_run_out(some)
+            if "chart" in outputs:
+                results["chart"] = np.array(
+                    [_NO_CHART if not play or play.chart is None else play.chart for play in fixed]
+                )
+            if "removal_effect" in outputs:
+                results["removal_effect"] = after_removal[piece] - results["round_ev"][:, None]
+            if "insurance_ev" in outputs:
+                results["insurance_ev"] = _insurance(some["shoe"])
+            if outputs & {*_NET_WINS}:
+                results |= _net_wins(some, fixed[0], results["round_ev"][0])
             yield piece, results
 
-
-class Stages:
-    """The distinct work of some cases that have one soft-17 rule."""
-
-    def __init__(self, kernels: Kernels, cases: Columns, need_splits: bool = True) -> None:
-        self._kernels, self._cases, self._need_splits = kernels, cases, need_splits
-        self._solved: np.ndarray | None = None
-        self.hit_soft_17 = bool(cases["hit_soft_17"][0])
-        sample, self.shoe_of = _distinct(cases["shoe"])
-        infinite = np.isinf(cases["decks"][sample])
-        self.shoes = shoe_tables(np.where(infinite[:, None], ONE_DECK, cases["shoe"][sample]), infinite)
-
-        sample, self._play_of = _distinct_plays(cases, self.shoe_of)
-        self._plays = np.zeros(len(sample), PLAY)
-        self._plays["shoe"], self._plays["charlie"] = self.shoe_of[sample], cases["charlie"][sample]
-        self._plays["choosing"] = rules.removals_choosing(cases)[sample]
-
-        # Cases that differ only in surrender or in how split hands are summed share their two-card hands.
-        _, self.rule_set_of = _distinct(
-            self._play_of,
-            rules.checked_upcards(cases),
-            cases["double_after_split"],
-            *(_codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
-        )
-
-    def request(self, families: list[tuple[Family, int]]) -> Request:
-        return Request(self.shoes, self.hit_soft_17, self._plays, families)
-
-    def rule_sets(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """One of these cases for each distinct set of two-card hands, and each case's place among those."""
-        sample, rule_set = _distinct(self.rule_set_of[indices])
-        return indices[sample], rule_set
-
-    def openings(self, indices: np.ndarray) -> Openings:
-        tables, shoes = self._tables[self._play_of[indices]], self.shoes[self.shoe_of[indices]]
-        return opening_values(tables, shoes, _take(self._cases, indices))
-
-    @property
-    def _tables(self) -> np.ndarray:
-        # Before Python 3.12, a cached_property would make all threads take turns here.
-        if self._solved is None:
-            families = [(unsplit_family(), 1), *(_split_families(self._cases) if self._need_splits else [])]
-            self._solved = self._kernels.hand_tables(self.request(families))
-        return self._solved
+    def _after_removals(self, cases: Columns) -> np.ndarray:
+        """[case, rank]: the value of a round with one card gone. The infinite deck stays as it is."""
+        shoes = cases["shoe"]
+        infinite, values = ~shoes.any(axis=1, keepdims=True), np.full(shoes.shape, np.nan)
+        case, rank = np.nonzero(infinite | ((shoes > 0) & (shoes.sum(axis=1, keepdims=True) > 1)))
+        smaller = take(cases, case)
+        smaller["shoe"] = np.maximum(smaller["shoe"] - np.eye(10, dtype=shoes.dtype)[rank], 0)
+        for rows, results in self.solve(smaller, ["round_ev"]):
+            values[case[rows], rank[rows]] = results["round_ev"]
+        return values
 
 
 def _requests(cases: Columns) -> Iterator[np.ndarray]:
-    """The cases in parts of one dealer's rule and bounded memory; a shoe is never divided between two."""
+    """The cases in parts of one dealer's rule and bounded memory. A shoe is divided only if it is played many ways."""
     for hit_soft_17 in (False, True):
         if len(indices := np.flatnonzero(cases["hit_soft_17"] == hit_soft_17)):
-            some = _take(cases, indices)
-            _, shoe_of = _distinct(some["shoe"])
-            sample, _ = _distinct_plays(some, shoe_of)
-            part_of_shoe = (np.cumsum(np.bincount(shoe_of[sample])) - 1) // _PLAYS_PER_REQUEST
-            for part in np.unique(part_of_shoe):
-                yield indices[part_of_shoe[shoe_of] == part]
-
-
-def _distinct_plays(cases: Columns, shoe_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return _distinct(shoe_of, cases["charlie"], rules.removals_choosing(cases))
-
-
-def _split_families(cases: Columns) -> list[tuple[Family, int]]:
-    removals = rules.removals_needed(cases).max(axis=0).tolist()
-    may_draw = np.logical_or.reduce(rules.split_may_hit(cases)).tolist()
-    return [(split_family(rank, may_draw[rank]), removals[rank]) for rank in range(10) if removals[rank]]
+            some = take(cases, indices)
+            keys = [some["shoe"], some["charlie"], rules.removals_choosing(some)]
+            if (fixed := some["strategy"] != "optimal").any():
+                names = ("strategy", "chart_codes", *RULE_NAMES)
+                keys += [some["full_shoe"] * fixed[:, None], *((codes(some[name]) + 1) * fixed for name in names)]
+            (_, shoe_of), (sample, play_of) = distinct(some["shoe"]), distinct(*keys)
+            plays = np.bincount(shoe_of[sample])
+            last_play = np.where(plays[shoe_of] > _PLAYS_PER_REQUEST, play_of, np.cumsum(plays)[shoe_of] - 1)
+            for part in np.unique(last_play // _PLAYS_PER_REQUEST):
+                yield indices[last_play // _PLAYS_PER_REQUEST == part]
 
 
 def _given_upcard(joint: np.ndarray, shoes: np.ndarray) -> np.ndarray:
@@ -132,16 +112,17 @@ def _given_upcard(joint: np.ndarray, shoes: np.ndarray) -> np.ndarray:
     return joint / np.where(upcard_chance > 0, upcard_chance, np.nan)
 
 
-def _distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One case for each distinct row of the whole-number keys, in rising order; and each case's place among those."""
-    rows = np.column_stack(keys).astype(">u4", order="C")
-    _, sample, place = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
-    return sample, place
+def _insurance(shoes: np.ndarray) -> np.ndarray:
+    """It pays 2 to 1 if the hole card is a ten."""
+    finite = shoes.sum(axis=1) > 0
+    shoes = np.where(finite[:, None], shoes, ONE_DECK)
+    others = shoes.sum(axis=1) - finite
+    return np.where((shoes[:, ACE] > 0) & (others > 0), 3 * shoes[:, TEN] / np.maximum(others, 1) - 1, np.nan)
 
 
-def _codes(values: np.ndarray) -> np.ndarray:
-    return np.unique(values, return_inverse=True)[1]
-
-
-def _take(cases: Columns, indices: np.ndarray) -> Columns:
-    return {name: column[indices] for name, column in cases.items()}
+def _net_wins(case: Columns, play: FixedPlay | None, round_ev: float) -> Columns:
+    labels = case.get("net_win", np.empty((1, 0)))[0]
+    found = np.full(len(labels), np.nan), np.nan, False
+    if not np.isnan(round_ev):
+        found = net_win_results(case, play or best_play(case), labels)
+    return {name: np.array([value]) for name, value in zip(_NET_WINS, found, strict=True)}

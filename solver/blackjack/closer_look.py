@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from solver.blackjack import rules
-from solver.blackjack.batch import Stages
 from solver.blackjack.cards import PAIRS
 from solver.blackjack.hand_plan import unsplit_family
 from solver.blackjack.kernels import HIT, STAND, Kernels
 from solver.blackjack.shoes import upcard_chances
 from solver.blackjack.splits import estimate_parts, split_values
+from solver.blackjack.stages import Stages
 from solver.game import Columns
 
 # Which draws after a split are weighted for the hole card, which is known not to make a natural.

@@ -16,11 +16,12 @@ class CpuKernels:
     def hand_tables(self, request: Request) -> np.ndarray:
         tables = np.zeros((len(request.plays), 3, request.slots, 10))
         dealers = [dealer_plan(family.pair_rank, request.hit_soft_17) for family, _ in request.families]
+        policies = request.policies * MASK.type(2**LANES - 1)
         work = _workspace(dealers, max(removals for _, removals in request.families))
         for first in range(0, len(request.shoes), LANES):
             _fill_lanes(work.left, request.shoes["left"][first : first + LANES])
             _fill_lanes(work.ways, request.shoes["ways"][first : first + LANES])
-            styles = _styles(request.plays, first)
+            styles = _styles(request.plays, first, policies)
             for (family, removals), dealer in zip(request.families, dealers, strict=True):
                 solve_family(family, dealer, removals, work, styles, tables)
         return tables
@@ -54,11 +55,11 @@ def _fill_lanes(vectors: np.ndarray, by_shoe: np.ndarray) -> None:
     vectors[:] = np.moveaxis(by_shoe[np.arange(LANES) % len(by_shoe)], 0, -1)
 
 
-def _styles(plays: np.ndarray, first_shoe: int) -> Styles:
+def _styles(plays: np.ndarray, first_shoe: int, policies: np.ndarray) -> Styles:
     start, end = np.searchsorted(plays["shoe"], [first_shoe, first_shoe + LANES])
-    rows: dict[tuple[int, int], list[int]] = {}
-    for row, (shoe, charlie, choosing) in enumerate(plays[start:end].tolist(), start):
-        rows.setdefault((charlie, choosing), [-1] * LANES)[shoe - first_shoe] = row
-    charlies, choosings = map(np.array, zip(*rows, strict=True))
+    rows: dict[tuple[int, ...], list[int]] = {}
+    for row, (shoe, *style) in enumerate(plays[start:end].tolist(), start):
+        rows.setdefault(tuple(style), [-1] * LANES)[shoe - first_shoe] = row
+    charlies, choosings, first_layers = map(np.array, zip(*rows, strict=True))
     hits = np.zeros((len(rows), 10, len(unsplit_family().hands)), MASK)
-    return Styles(charlies, choosings, np.array(list(rows.values())), hits)
+    return Styles(charlies, choosings, first_layers, np.array(list(rows.values())), hits, policies)

@@ -7,7 +7,7 @@ import numpy as np
 from solver.blackjack.cards import ACE, TEN
 from solver.blackjack.dealer_plan import DealerPlan, Finishes
 from solver.blackjack.hand_plan import STANDINGS, Family
-from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE
+from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE, policy_layer
 from solver.blackjack.shoes import ALL_RANKS, SPAN
 from solver.jit import helper, kernel
 from solver.lanes import LANES, greater, keep_rolled, load, multiply_add, select, splat, store
@@ -16,6 +16,7 @@ from solver.lanes import LANES, greater, keep_rolled, load, multiply_add, select
 REMOVALS_PER_PASS = 5
 
 Vector = Any
+_policy_layer = helper(policy_layer)
 
 
 class Workspace(NamedTuple):
@@ -36,8 +37,10 @@ class Styles(NamedTuple):
 
     charlie: np.ndarray
     choosing: np.ndarray
+    policy: np.ndarray
     rows: np.ndarray  # [style, lane]: the hand table to fill, or -1
     hits: np.ndarray  # [style, upcard, unsplit hand]: the policy, as a mask of lanes
+    policies: np.ndarray  # [layer, upcard, unsplit hand]: those that are fixed, likewise
 
 
 @kernel
@@ -152,6 +155,9 @@ def _play(family: Family, upcard: int, removed: int, work: Workspace, styles: St
     """Fill `work.best` with each hand's return under hitting and standing."""
     hits, charlie = styles.hits[style, upcard], styles.charlie[style]
     chooses = family.other_pair_cards == 0 or removed < styles.choosing[style]
+    if styles.policy[style] >= 0:
+        layer = styles.policy[style] + _policy_layer(family, removed, styles.choosing[style])
+        hits, chooses = styles.policies[layer, upcard], False
     gone = family.other_pair_cards + removed
     for index in range(len(family.hands)):
         hand = family.hands[index]

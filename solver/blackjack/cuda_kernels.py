@@ -37,7 +37,7 @@ class CudaKernels:
             (family, dealer_plan(family.pair_rank, request.hit_soft_17), removals)
             for family, removals in request.families
         ]
-        return self._launcher.hand_tables(request.shoes, request.plays, work, request.slots)
+        return self._launcher.hand_tables(request.shoes, request.plays, request.policies, work, request.slots)
 
     def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         return self._launcher.sum_finishes(shoes, finishes(hit_soft_17)).reshape(len(shoes), 10, len(OUTCOMES))

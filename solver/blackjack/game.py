@@ -5,7 +5,8 @@ import numpy as np
 from gpu_kernels.device import Gpu
 from solver.backends import Backend
 from solver.blackjack.batch import BlackjackSolver
-from solver.blackjack.parameters import PARAMETERS, complete
+from solver.blackjack.parameters import PARAMETERS, check_given, complete
+from solver.blackjack.random_shoes import read_shoes
 from solver.blackjack.results import RESULTS
 from solver.blackjack.shorthand import read_rules
 from solver.game import Columns, Game
@@ -34,4 +35,14 @@ def solver_for(backend: Backend) -> BlackjackSolver:
 
 
 RULES = Shorthand("rules", "", "the rules as players write them", read_rules)
-BLACKJACK = Game("blackjack", PARAMETERS, RESULTS, complete, _work_keys, solver_for, shorthand=RULES)
+BLACKJACK = Game(
+    "blackjack",
+    PARAMETERS,
+    RESULTS,
+    complete,
+    _work_keys,
+    solver_for,
+    shorthand=RULES,
+    check_given=check_given,
+    draws=("shoes", read_shoes),
+)

@@ -18,7 +18,13 @@ SLOTS_PER_REMOVAL = 100
 
 # One way of playing one shoe. A split hand chooses afresh while fewer than `choosing` further pair cards are gone;
 # after that it repeats its last choice, or the unsplit hand's if it has made none.
-PLAY = np.dtype([("shoe", "i4"), ("charlie", "i4"), ("choosing", "i4")], align=True)
+# Where `policy` is not -1, no hand chooses: each follows a layer of the request's policies, counted from that one.
+PLAY = np.dtype([("shoe", "i4"), ("charlie", "i4"), ("choosing", "i4"), ("policy", "i4")], align=True)
+
+
+def policy_layer(family: Family, removed: int, choosing: int) -> int:
+    """A fixed strategy has a layer for unsplit hands, and one for each choice that a split hand would make afresh."""
+    return 1 + family.pair_rank * choosing + min(removed, choosing - 1) if family.other_pair_cards and choosing else 0
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Request:
     plays: np.ndarray  # PLAY, in order of shoe
     # The unsplit family first; each with how many counts of further pair cards (0, 1 ...) to solve it for.
     families: list[tuple[Family, int]]
+    policies: np.ndarray  # [layer, upcard, unsplit hand]: hit
 
     @property
     def slots(self) -> int:

@@ -5,7 +5,7 @@ import numpy as np
 from solver.blackjack.cards import unpack
 from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes
 from solver.blackjack.hand_plan import STANDINGS, Family, outer_cards, unsplit_family
-from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE, Request
+from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE, Request, policy_layer
 from solver.blackjack.shoes import ALL_RANKS, deal_chance, upcard_chances
 
 
@@ -21,7 +21,7 @@ class NumpyKernels:
                 dealer = dealer_plan(family.pair_rank, request.hit_soft_17)
                 stand = np.stack([stand_returns(shoe, family, dealer, up, removals) for up in range(10)], axis=-1)
                 for row, policy in zip(rows, hits, strict=True):
-                    play_family(shoe, family, request.plays[row], stand, policy, tables[row])
+                    play_family(shoe, family, request.plays[row], stand, policy, request.policies, tables[row])
         return tables
 
     def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
@@ -71,7 +71,13 @@ def stand_returns(shoe: np.void, family: Family, dealer: DealerPlan, upcard: int
 
 
 def play_family(
-    shoe: np.void, family: Family, play: np.void, stand: np.ndarray, hits: np.ndarray, table: np.ndarray
+    shoe: np.void,
+    family: Family,
+    play: np.void,
+    stand: np.ndarray,
+    hits: np.ndarray,
+    policies: np.ndarray,
+    table: np.ndarray,
 ) -> None:
     """Fill a family's slots of a hand table. `hits[unsplit hand, upcard]` is the policy, read or rewritten."""
     hands = family.hands
@@ -85,10 +91,12 @@ def play_family(
         gone = (family.other_pair_cards + removed) * (np.arange(10) == family.pair_rank)
         live = upcard_chances(np.array([shoe]), hands["cards"] + gone)[1][0]
         best = np.zeros_like(standing)
+        if is_fixed := play["policy"] >= 0:
+            hits = policies[play["policy"] + policy_layer(family, removed, play["choosing"])].T
         for level in map(slice, family.levels[:-1], family.levels[1:]):
             hitting = after_drawing(best, level)
             identity = hands["identity"][level]
-            if not family.other_pair_cards or removed < play["choosing"]:
+            if not is_fixed and (not family.other_pair_cards or removed < play["choosing"]):
                 hits[identity] = hitting > standing[level] + TIE * live[level]
             chosen = np.where(hits[identity], hitting, standing[level])
             best[level] = np.where(is_charlie[level], 2 * live[level], chosen)

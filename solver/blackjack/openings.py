@@ -4,7 +4,7 @@ A value here is the net win times W of the cards seen. It counts a natural as 0 
 checks, and as a loss under any other. Dividing by `played` gives the expected value that is reported.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -31,10 +31,15 @@ class Openings:
     split_hand: np.ndarray
     split_played: np.ndarray
     split_dealt: np.ndarray
+    # Likewise: its options, and the one that it takes.
+    split_options: tuple[np.ndarray, ...]
+    split_choice: np.ndarray
 
 
-def opening_values(tables: np.ndarray, shoes: np.ndarray, cases: Columns) -> Openings:
-    """`tables`, `shoes` and `cases` have a row for each set of rules."""
+def opening_values(
+    tables: np.ndarray, shoes: np.ndarray, cases: Columns, fixed: Mapping[int, np.ndarray] | None = None
+) -> Openings:
+    """`tables`, `shoes` and `cases` have a row for each set of rules. `fixed` has some rows' choices after a split."""
     removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
     dealt, live = upcard_chances(shoes, _slot_cards(removals))
     played = np.where(rules.checked_upcards(cases)[:, None], live, dealt)
@@ -55,18 +60,22 @@ def opening_values(tables: np.ndarray, shoes: np.ndarray, cases: Columns) -> Ope
     stand, hit, double, stake = (np.take(values, slots, axis=1) for values in (*options, played))
     _, choices = best_of([stand, np.where(allowed[0], hit, -np.inf), np.where(allowed[1], double, -np.inf)], stake)
     choice = choices[np.arange(len(tables))[:, None], sources]
+    for row, actions in (fixed or {}).items():
+        choice[row] = actions[np.minimum(np.arange(removals), len(actions) - 1)]
 
     split_hand = split(options[STAND]).copy()
     for action in (HIT, DRAW_ONE):
         np.copyto(split_hand, split(options[action]), where=choice == action)
     return Openings(
-        unsplit(dealt),
-        unsplit(live),
-        unsplit(played),
-        tuple(map(unsplit, options)),
-        split_hand,
-        split(played),
-        split(dealt),
+        dealt=unsplit(dealt),
+        live=unsplit(live),
+        played=unsplit(played),
+        options=tuple(map(unsplit, options)),
+        split_hand=split_hand,
+        split_played=split(played),
+        split_dealt=split(dealt),
+        split_options=tuple(map(split, options)),
+        split_choice=choice,
     )
 
 

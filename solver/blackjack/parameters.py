@@ -2,15 +2,20 @@
 
 import math
 import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from solver.blackjack import charts
 from solver.blackjack.cards import ONE_DECK, RANKS
+from solver.blackjack.labels import parse_cards
 from solver.errors import CaseError
 from solver.game import Columns
-from solver.parameters import Axis, Choice, Flag, Odds, Parameter, Whole, as_number, number_or_text
+from solver.parameters import Axis, Choice, Flag, Odds, Parameter, TableFile, Text, Whole, as_number, number_or_text
 
+STRATEGIES = ("optimal", "total", "full_shoe")
 MAX_DECKS = 1000
 MAX_OF_A_RANK = 16 * MAX_DECKS
 
@@ -35,7 +40,7 @@ class Decks(Whole):
 class Shoe(Parameter):
     dtype = np.int32
     is_list = True
-    axis = Axis("rank", RANKS, "card rank; T is any ten-valued card")
+    axis: ClassVar[Axis] = Axis("rank", RANKS, "card rank; T is any ten-valued card")
 
     @property
     def allowed(self) -> str:
@@ -61,6 +66,44 @@ class Shoe(Parameter):
     def parse_text(self, text: str) -> tuple[int, ...]:
         cells = re.split(r"\s*[,;]\s*|\s+", text.strip("[]() "))
         return self.parse([number_or_text(cell) for cell in cells])
+
+
+@dataclass(frozen=True)
+class Removal(Text):
+    is_list = True
+
+    @property
+    def allowed(self) -> str:
+        return "cards, such as 5,5,T"
+
+    def lists_text(self, given: list) -> bool:
+        return all(isinstance(item, str) for item in given)
+
+    def parse(self, value: object) -> str:
+        whole = isinstance(value, list) or type(value) is int
+        text = super().parse(",".join(map(str, np.atleast_1d(np.array(value, object)))) if whole else value)
+        return ",".join(RANKS[card] for card in parse_cards(text, self.name)) if text.strip() else ""
+
+
+@dataclass(frozen=True)
+class Strategy(TableFile):
+    @property
+    def allowed(self) -> str:
+        return f"{', '.join(STRATEGIES)}, or the name of a .csv or .xlsx chart"
+
+    def parse(self, value: object) -> str:
+        if self.names_file(text := super().parse(value)):
+            return text
+        if (word := "_".join(text.lower().split())) not in STRATEGIES:
+            raise self.refuse(value)
+        return word
+
+    def header_score(self, cells: list[str]) -> int:
+        return charts.header_score(cells)
+
+    def with_table(self, name: str, rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str]) -> str:
+        """`complete` parts the two again."""
+        return f"{charts.packed(charts.read_chart(rows, place, name))}\0{name}"
 
 
 DECKS = Decks("decks", 6, "full decks in the shoe; inf draws with replacement", 1, MAX_DECKS, also=math.inf)
@@ -94,14 +137,44 @@ PARAMETERS = (
     Whole("charlie", 0, "an unbusted hand of this many cards wins unless the dealer has a natural; 0 is off", 5, 10, 0),
     Choice("split_strategy", "cdz-", "how split hands are played", ("cdz-", "cdp1", "cdp")),
     Choice("split_method", "exact", "how split hands are summed", ("exact", "griffin", "refined")),
+    Strategy("strategy", "optimal", "how hands are played"),
+    Removal("remove", "", "cards taken out of the shoe"),
 )
+# Those that say neither what is in the shoe nor who plays it.
+RULE_NAMES = tuple(each.name for each in PARAMETERS if each.name not in ("decks", "shoe", "strategy", "remove"))
+
+
+def check_given(cases: Columns, swept: Collection[str]) -> None:
+    """Beside a shoe, decks can only name the full shoe of a fixed strategy, which a sweep may set beside others."""
+    both = cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"])
+    if "strategy" not in swept and (both := both & ~np.isin(cases["strategy"], STRATEGIES[1:])).any():
+        fix = "Keep one of them, or choose the strategy total or full_shoe."
+        raise CaseError(int(both.argmax()), f"decks and shoe are both given. {fix}")
 
 
 def complete(cases: Columns) -> Columns:
-    """Give every finite case its `shoe`, and `decks` its default where there is no shoe."""
-    has_shoe, has_decks = cases["shoe"].any(axis=1), ~np.isnan(cases["decks"])
-    if (both := has_shoe & has_decks).any():
-        raise CaseError(int(both.argmax()), "decks and shoe are both given. Keep one of them.")
+    """Give every finite case its `shoe`, and `decks` its default where there is no shoe.
+
+    Adds two columns that are not stored: the `full_shoe` that a fixed strategy is made for, and a user's `chart_codes`.
+    """
+    has_shoe, has_decks = cases["shoe"].sum(axis=1) > 0, ~np.isnan(cases["decks"])
     decks = np.where(has_shoe | has_decks, cases["decks"], DECKS.default)
-    full_shoes = np.where(np.isfinite(decks), decks, 0)[:, None] * ONE_DECK
-    return cases | {"decks": decks, "shoe": cases["shoe"] + full_shoes.astype(np.int32)}
+    from_decks = (np.where(np.isfinite(decks), decks, 0)[:, None] * ONE_DECK).astype(np.int32)
+    shoes = np.where(has_shoe[:, None], cases["shoe"], from_decks)
+    full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks)
+    if (too_many := (shoes > full_shoes).any(axis=1) & np.isfinite(decks)).any():
+        raise CaseError(int(too_many.argmax()), "shoe has more of a rank than decks holds. Give more decks.")
+    for index in np.flatnonzero(cases["remove"] != "").tolist():
+        shoes[index] -= np.bincount(parse_cards(cases["remove"][index], "remove"), minlength=10).astype(np.int32)
+        if shoes[index].min() < 0 or not shoes[index].any():
+            raise CaseError(index, "remove takes more cards than a finite shoe can spare. Remove fewer, or add decks.")
+    strategies, chart_codes = cases["strategy"].copy(), np.full(len(shoes), "", object)
+    for index in np.flatnonzero(~np.isin(strategies, STRATEGIES)).tolist():
+        chart_codes[index], _, strategies[index] = strategies[index].partition("\0")
+    return cases | {
+        "decks": decks,
+        "shoe": shoes,
+        "strategy": strategies,
+        "full_shoe": full_shoes,
+        "chart_codes": chart_codes,
+    }

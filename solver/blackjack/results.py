@@ -3,30 +3,39 @@
 import numpy as np
 
 from solver.blackjack.cards import FIRST_CARD, RANKS, SECOND_CARD
+from solver.blackjack.charts import CODES, ROWS
 from solver.blackjack.dealer_plan import OUTCOMES
-from solver.game import Result
+from solver.blackjack.parameters import Shoe
+from solver.game import Columns, Result
 from solver.parameters import Axis
 
 # In the order that breaks ties.
 ACTIONS = ("stand", "hit", "double", "split", "surrender")
 NO_ACTION = -1
 
+
+def _net_wins(cases: Columns) -> np.ndarray:
+    most = 2 * int(cases["max_hands"].max())
+    return np.concatenate([np.arange(-most, most + 1), [-0.5], cases["blackjack_pays"]])
+
+
 _HAND_LABELS = tuple(RANKS[first] + RANKS[second] for first, second in zip(FIRST_CARD, SECOND_CARD, strict=True))
 _HAND = Axis("hand", _HAND_LABELS, "the player's first two cards")
 _PAIR = Axis("pair", RANKS, "the rank of the pair that is split")
 _UPCARD = Axis("upcard", RANKS, "the dealer's upcard")
 _OUTCOME = Axis("outcome", OUTCOMES, "how the dealer's hand ends; 21 leaves out the natural")
+_NET_WIN = Axis("net_win", (), "in first bets", labels_of=_net_wins)
 _CELL = "; given no natural where the dealer checks"
 
 RESULTS = (
     Result("round_ev", "value of a round per unit of the first bet, without insurance"),
     Result("split_ev", "value of splitting, summed over all resulting hands" + _CELL, (_PAIR, _UPCARD)),
     Result("stand_ev", "value of standing" + _CELL, (_HAND, _UPCARD)),
-    Result("hit_ev", "value of one card and then the best of hitting and standing" + _CELL, (_HAND, _UPCARD)),
+    Result("hit_ev", "value of one card, and then hitting and standing by the strategy" + _CELL, (_HAND, _UPCARD)),
     Result("double_ev", "value of doubling, whether or not the rules allow it" + _CELL, (_HAND, _UPCARD)),
     Result(
         "best_action",
-        "the best first decision that the rules allow",
+        "the strategy's first decision; under optimal, the best that the rules allow",
         (_HAND, _UPCARD),
         np.int8,
         flags=((NO_ACTION, "none"), *enumerate(ACTIONS)),
@@ -37,4 +46,22 @@ RESULTS = (
         (_UPCARD, _OUTCOME),
     ),
     Result("may_run_out", "the shoe is so small that one round might use it up", dtype=np.bool_),
+    Result(
+        "chart",
+        "the strategy's chart, for total and for a user's own",
+        (Axis("chart_row", ROWS, "the player's total, or pair"), _UPCARD),
+        np.int8,
+        flags=((NO_ACTION, "none"), *enumerate(CODES)),
+    ),
+    Result("removal_effect", "the change in round_ev when one card is removed", (Shoe.axis,), on_request=True),
+    Result("insurance_ev", "value of insurance per unit staked on it, given an ace up", on_request=True),
+    Result("net_win_prob", "chance of each net win of a round", (_NET_WIN,), on_request=True),
+    Result("round_variance", "variance of a round's net win", on_request=True),
+    Result(
+        "net_win_exact",
+        "no round has over two hands, so that net_win_prob and round_variance are exact",
+        dtype=np.bool_,
+        on_request=True,
+        comes_with=("net_win_prob", "round_variance"),
+    ),
 )

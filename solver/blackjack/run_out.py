@@ -50,7 +50,7 @@ def short_cells(cases: Columns) -> np.ndarray:
 
 
 def _pips(cases: Columns) -> np.ndarray:
-    return np.where(np.isinf(cases["decks"]), np.inf, cases["shoe"] @ PIPS)
+    return np.where(cases["shoe"].any(axis=1), cases["shoe"] @ PIPS, np.inf)
 
 
 @lru_cache(maxsize=256)

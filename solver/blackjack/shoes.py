@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.blackjack.cards import ACE, NATURAL_RANK, TEN
+from solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
 
 # More cards than a hand (21), the other pair cards of eight split hands (15, padded) and the dealer (13) can hold.
 SPAN = 52
@@ -13,8 +13,10 @@ ALL_RANKS = 10
 SHOE = np.dtype([("left", "f8", (11, SPAN)), ("ways", "f8", (11, SPAN))], align=True)
 
 
-def shoe_tables(counts: np.ndarray, infinite: np.ndarray) -> np.ndarray:
-    """A SHOE record for each row of `counts`. An infinite shoe is one that drawing does not deplete."""
+def tables_of_shoes(counts: np.ndarray) -> np.ndarray:
+    """A SHOE record for each row of `counts`. A row of zeros is the infinite deck, which drawing does not deplete."""
+    infinite = counts.sum(axis=1) == 0
+    counts = np.where(infinite[:, None], ONE_DECK, counts)
     counts = np.column_stack([counts, counts.sum(axis=1)])
     gone = np.where(infinite[:, None, None], 0, np.arange(SPAN))
     shoes = np.empty(len(counts), SHOE)

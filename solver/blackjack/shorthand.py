@@ -8,11 +8,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from solver.blackjack.parameters import PARAMETERS
+from solver.blackjack.parameters import PARAMETERS, RULE_NAMES
 from solver.errors import InputError, show
 from solver.parameters import number_or_text
 
-_BY_NAME = {parameter.name: parameter for parameter in PARAMETERS}
+_BY_NAME = {parameter.name: parameter for parameter in PARAMETERS if parameter.name in ("decks", "shoe", *RULE_NAMES)}
 # The first token of a value is the one that is printed.
 _TOKENS: dict[str, dict[Any, str]] = {
     "decks": {math.inf: "INFD INF"},
@@ -106,7 +106,7 @@ def write_rules(case: Mapping[str, Any]) -> str:
         if key == "decks":
             tokens += [] if math.isnan(value) else ["INFD" if value == math.inf else f"{value:.0f}D"]
         elif key == "shoe":
-            full = case["decks"] == math.inf or list(value) == [4 * case["decks"]] * 9 + [16 * case["decks"]]
+            full = not any(value) or list(value) == [4 * case["decks"]] * 9 + [16 * case["decks"]]
             tokens += [] if full else ["SHOE=" + "-".join(map(str, value))]
         elif key in _ALWAYS_PRINTED or value != parameter.default:
             tokens.append(_token(key, value))

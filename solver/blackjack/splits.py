@@ -65,7 +65,7 @@ def endings(limit: int, pair_chance: Callable[[int, int], tuple[Any, Any]]) -> I
 
 
 @cache
-def _exact_weights() -> np.ndarray:
+def exact_weights() -> np.ndarray:
     """[further pair cards removed, limit, the second card is of the pair's rank], by inclusion and exclusion."""
     weights = np.zeros((2 * _MAX_HANDS - 3, _MAX_HANDS + 1, 2))
     for limit in range(2, _MAX_HANDS + 1):
@@ -83,7 +83,7 @@ def _exact(split_hand: np.ndarray, rows: np.ndarray, limits: np.ndarray) -> np.n
     unpaired = _sum_second_cards(split_hand * ~_SAME_RANK[:, :, None])
     total = np.zeros((len(rows), 10, 10))
     for removed in range(split_hand.shape[1]):
-        weights = _exact_weights()[removed, limits]
+        weights = exact_weights()[removed, limits]
         total += weights[:, :, :1] * unpaired[rows, removed] + weights[:, :, 1:] * paired[rows, removed]
     return total
 

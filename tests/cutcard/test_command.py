@@ -63,7 +63,9 @@ def test_wrong_input_exits_with_2_and_no_traceback(folder, arguments, message):
 @pytest.mark.parametrize("name", example_names())
 def test_an_example_runs(tmp_path, name):
     assert cutcard_command("example", name, cwd=tmp_path).returncode == 0
-    with cutcard.load(cutcard.run(tmp_path / f"{name}.toml", tmp_path / "out.h5").path) as tables:
+    job = tmp_path / f"{name}.toml"
+    job.write_text(job.read_text().replace("count = 1_000_000", "count = 20"))
+    with cutcard.load(cutcard.run(job, tmp_path / "out.h5").path) as tables:
         assert all(table.notnull().any() for table in tables.data_vars.values())
 
 
