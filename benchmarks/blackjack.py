@@ -81,6 +81,19 @@ def measure(job: Path, options: argparse.Namespace, rng: np.random.Generator) ->
         print(f"  largest difference from the peer: {max(differences):.1e}")
 
 
+def measure_strategies(folder: Path, options: argparse.Namespace) -> None:
+    shoes = {"count": options.shoes, "cards_left": {"from": 104, "to": 312}}
+    times: dict[str, list[float]] = {strategy: [] for strategy in ("optimal", "total", "full_shoe")}
+    for _ in range(options.repeats + 1):
+        for strategy, own in times.items():
+            job = {"game": "blackjack", "outputs": ["round_ev"], "shoes": shoes, "sweep": {"strategy": strategy}}
+            summary = cutcard.run(job, folder / f"{strategy}.h5", backend=options.backend, threads=1)
+            own.append(1000 * summary.seconds / options.shoes)
+    print("\nround_ev for one random shoe, 1 thread, once the strategy is worked out")
+    for strategy, own in times.items():
+        print(f"  {strategy}: {spread(own[1:], ' ms')}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", metavar="COMMAND", help="another solver, to time and to compare with")
@@ -96,6 +109,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for job in write_jobs(Path(folder), options.shoes, rng):
             measure(job, options, rng)
+        measure_strategies(Path(folder), options)
 
 
 if __name__ == "__main__":
