@@ -42,7 +42,7 @@ def measure_workers(folder: Path, shoes: int, repeats: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shoes", type=int, default=24_000)
+    parser.add_argument("--shoes", type=int, default=16_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

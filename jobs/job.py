@@ -99,7 +99,7 @@ class Job:
         columns |= {name: values[index] for (name, values), index in zip(self.sweep.items(), swept, strict=True)}
         for parameter in self.parameters:
             if parameter.name not in columns:
-                columns[parameter.name] = np.repeat(as_column(parameter, [parameter.unset]), len(rows), axis=0)
+                columns[parameter.name] = as_column(parameter, [parameter.unset]).repeat(len(rows), axis=0)
         if self.game.shorthand and self.game.shorthand.name in columns:
             columns = spelled_out(self.game.shorthand, columns)
         try:

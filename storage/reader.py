@@ -76,8 +76,11 @@ def one_case_dataset(
     """What `open_dataset` would give for a file of one case, without the case axis. A group's fields join it."""
     # Building a dataset takes xarray longer than a small case takes to solve; copying one is several times faster.
     dataset = _blank_case(tuple(tables)).copy()
+    variables = dataset.variables
     for table in tables:
-        dataset.variables[table.name].data = columns[table.name][0, ...]
+        # xarray searches an array of objects for dates, slowly.
+        value = columns[table.name][0, ...]
+        variables[table.name].data = value.astype(str) if table.is_text else value
     dataset.attrs = dict(attributes)
     fields = {
         f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)

@@ -91,13 +91,10 @@ def _best_moves(work: Work, layer: Any, after: _Next, place: int, margin: float,
     top_stake = min(layer.top_stake, wealth + LANES - 1)
     passing, moves = load_at(rows, red) + load_at(rows, black), splat(0.0)
 
-    # If winning the most and losing nothing is no better than passing, nothing is. Targets are often sure or lost.
-    most, enough = winnings[top_stake], passing * splat(NEARLY if has_limbs else 1.0)
-    on_red, on_black = (
-        load_at(rows, red + most) + load_at(rows, black),
-        load_at(rows, red) + load_at(rows, black + most),
-    )
-    if not (greater(on_red, enough) | greater(on_black, enough)):
+    # If winning the most and losing the least is no better than passing, nothing is. Targets are often sure or lost.
+    most, slack = winnings[top_stake], splat(NEARLY if has_limbs else 1.0)
+    most_on_red, most_on_black = load_at(rows, red + most), load_at(rows, black + most)
+    if not greater(_bound(rows, red, black, most_on_red, most_on_black, min(work.min_bet, top_stake)), passing * slack):
         return moves
 
     bar = passing + splat(margin)
@@ -114,12 +111,20 @@ def _best_moves(work: Work, layer: Any, after: _Next, place: int, margin: float,
             # The same choice, in which a stake waits only for the last one's maximum.
             either, move = maximum(on_red, on_black), select(greater(on_black, on_red), splat(-stake), splat(stake))
             bar, moves = maximum(either, bar), select(greater(either, bar), move, moves)
-        if wealth + won >= work.goal:
+        if wealth + won >= work.goal or (
+            stake % 4 == 1 and not greater(_bound(rows, red, black, most_on_red, most_on_black, stake), bar * slack)
+        ):
             top_stake = stake
             break
     if has_limbs:
         return _exact_moves(work, _Next(red, black, after.stride), top_stake, bar * splat(NEARLY), best)
     return moves
+
+
+@helper
+def _bound(rows: Any, red: int, black: int, most_on_red: Any, most_on_black: Any, stake: int) -> Any:
+    """No stake from this one up does better."""
+    return maximum(most_on_red + load_at(rows, black - stake), most_on_black + load_at(rows, red - stake))
 
 
 @helper

@@ -99,17 +99,21 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
 
     won, staked = rules.payout.as_integer_ratio()
     layers, kept, low, high = [], 0, bankrolls[lattice.cards][0], 0
+    # Python's min and max would take a tenth of a small case's whole solve.
+    red, black, cut, least_stake, below_goal = lattice.red, lattice.black, rules.cut, rules.min_bet, rules.target - 1
     for cards in range(lattice.cards, -1, -1):
         if cards in bankrolls:
             low, high = min(low, *bankrolls[cards]), max(high, *bankrolls[cards])
-        richest = min(high, rules.target - 1)
-        top_stake = min(most_stake, richest)
-        if cards <= rules.cut or richest < low or top_stake < rules.min_bet:
+        richest = high if high < below_goal else below_goal
+        top_stake = richest if richest < most_stake else most_stake
+        if cards <= cut or richest < low or top_stake < least_stake:
             richest, top_stake = low - 1, 0
-        reds = lattice.reds(cards)
-        layers.append(Layer(reds.start, len(reds), low, high - low + 1, richest - low + 1, top_stake, kept))
-        kept += len(reds) * (high - low + 1) * (cards > rules.cut)
-        low, high = max(low - top_stake, 0), max(high, richest + top_stake * won // staked)
+        first_red = cards - black if cards > black else 0
+        states, width = (cards if cards < red else red) + 1 - first_red, high - low + 1
+        layers.append(Layer(first_red, states, low, width, richest - low + 1, top_stake, kept))
+        kept += states * width if cards > cut else 0
+        low, reached = low - top_stake if low > top_stake else 0, richest + top_stake * won // staked
+        high = reached if reached > high else high
 
     top_reds = lattice.reds(lattice.cards)
     most_orders = math.comb(lattice.cards, min(max(lattice.cards // 2, top_reds[0]), top_reds[-1]))

@@ -43,6 +43,11 @@ def solve(
 
 def _tables(rules: Rules, starts: np.ndarray, which: np.ndarray, keep: bool) -> Iterator[tuple[np.ndarray, Table]]:
     """One table, unless it would be too large, or the bankrolls are so far apart that they share no wealth."""
+    if len(which) == 1:
+        shape = shape_of(rules, starts[which])
+        check_shape(rules, shape, keep)
+        yield which, plan_table(rules, starts[which], shape, keep)
+        return
     cards, bankrolls = starts["red"][which] + starts["black"][which], starts["bankroll"][which]
     by_cards, by_bankroll = which[np.argsort(cards, kind="stable")], np.lexsort((starts["red"][which], bankrolls))
     reach = (cards.max() + 1) * min(rules.max_bet, rules.target) * float(1 + rules.payout)
@@ -52,8 +57,6 @@ def _tables(rules: Rules, starts: np.ndarray, which: np.ndarray, keep: bool) -> 
         try:
             check_shape(rules, shape, keep)
         except TooLargeError:
-            if len(which) == 1:
-                raise
             ends = np.array([len(which) // 2])
         else:
             yield by_cards, plan_table(rules, starts[by_cards], shape, keep)
