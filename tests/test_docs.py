@@ -27,7 +27,8 @@ def parameter_table(game):
 
 def result_table(game):
     rows = [
-        f"| `{each.name}` | {', '.join(axis.name for axis in each.axes)} | {each.description}{' (on request)' * each.on_request} |"
+        f"| `{each.name}` | {', '.join(axis.name for axis in each.axes)} | {each.description}"
+        f"{' (on request)' * each.on_request} |"
         for each in game.results
     ]
     return "\n".join(["| result | axes after `case` | meaning |", "|---|---|---|", *rows])
