@@ -209,3 +209,110 @@ extern "C" __global__ void __launch_bounds__(THREADS) sum_finishes(
     }
     if (thread == 0) chances[1LL * blockIdx.x * gridDim.y + place] = partial[0];
 }
+
+// Standing, hitting and doubling on the scale of solver/blackjack/openings.py, and the chances that go with them.
+struct Options {
+    double values[3], dealt, live, played;
+};
+
+// For the cards `first` and `second`, with `gone` more of the first's rank in other hands.
+__device__ Options options_of(const Shoe& shoe, const Round& round, const double* table, int slot_count, int slot,
+                              int first, int second, int gone, int upcard) {
+    double dealt = shoe.ways[ALL_RANKS][gone + 3];
+    for (int rank = 0; rank < 10; ++rank)
+        dealt *= shoe.ways[rank][(rank == first) * (gone + 1) + (rank == second) + (rank == upcard)];
+    double live = dealt;
+    if (upcard == ACE || upcard == TEN) {
+        const int rank = ACE + TEN - upcard;
+        const double hole_cards = shoe.left[ALL_RANKS][gone + 3];
+        live *= (hole_cards - shoe.left[rank][(rank == first) * (gone + 1) + (rank == second)]) / hole_cards;
+    }
+    const double played = round.checked[upcard] ? live : dealt;
+    const double* returns = table + slot * 10 + upcard;
+    const double standing = slot == NATURAL ? round.blackjack_pays * live : returns[STAND * slot_count * 10] - played;
+    const double hitting = returns[HIT * slot_count * 10] - played;
+    return {{standing, hitting, 2 * (returns[DRAW_ONE * slot_count * 10] - played)}, dealt, live, played};
+}
+
+// The best of the options so far; the earlier one wins a tie. A fixed strategy takes its own.
+struct Choice {
+    double value, margin;
+    int action, fixed;
+    __device__ void offer(int other, double other_value, bool allowed) {
+        if (fixed < 0 ? allowed && other_value > value + margin : other == fixed) value = other_value, action = other;
+    }
+};
+
+__device__ int opening_of(int one, int other) {
+    const int low = min(one, other);
+    return low * (19 - low) / 2 + max(one, other);
+}
+
+__device__ double split_value(const Shoe& shoe, const Round& round, const double* table, int slot_count, int pair,
+                              int upcard, const double* weights, const unsigned char* after_split) {
+    double total = 0;
+    for (int removed = 0; removed < 2 * round.limit[pair] - 3; ++removed) {
+        // The hand whose choice this one repeats: the unsplit one, or one with fewer pair cards gone.
+        const int source = min(removed + 1, round.choosing);
+        for (int second = 0; second < 10; ++second) {
+            const int slot = OPENING_COUNT + 10 * pair + second, own_slot = slot + removed * SLOTS_PER_REMOVAL;
+            const int source_slot = source ? slot + (source - 1) * SLOTS_PER_REMOVAL : opening_of(pair, second);
+            const Options model = options_of(shoe, round, table, slot_count, source_slot, pair, second, source, upcard);
+            const int fixed = round.fixed < 0 ? -1 : after_split[(own_slot - OPENING_COUNT) * 10 + upcard];
+            Choice choice{model.values[0], TIE * model.played, 0, fixed};
+            choice.offer(1, model.values[1], round.split_hit[pair]);
+            choice.offer(2, model.values[2], round.split_double[10 * pair + second]);
+            const Options own = options_of(shoe, round, table, slot_count, own_slot, pair, second, removed + 1, upcard);
+            const double value = choice.action == 0 ? own.values[0] : choice.action == 1 ? own.values[1] : own.values[2];
+            total += weights[(removed * (MOST_SPLIT_HANDS + 1) + round.limit[pair]) * 2 + (second == pair)] * value;
+        }
+    }
+    return total;
+}
+
+// From hand tables to a case's results, with exact splits, so that the tables need not leave the GPU. Grid: (case).
+// A cell that does not exist is 0 / 0.
+extern "C" __global__ void __launch_bounds__(THREADS) finish_rounds(
+    const Shoe* __restrict__ shoes, const Play* __restrict__ plays, const Round* __restrict__ rounds,
+    const double* __restrict__ tables, int slot_count,
+    const double* __restrict__ weights,              // [removal, limit, the second card is of the pair's rank]
+    const unsigned char* __restrict__ fixed_actions,  // [strategy, slot, upcard], over every slot that can be
+    double* __restrict__ round_ev, double* __restrict__ split_ev, unsigned char* __restrict__ best_action)
+{
+    __shared__ double splits[100];
+    __shared__ double worth[OPENING_COUNT * 10];
+
+    const Round& round = rounds[blockIdx.x];
+    const Shoe& shoe = shoes[plays[round.play].shoe];
+    const double* table = tables + round.play * 3LL * slot_count * 10;
+    fixed_actions += max(round.fixed, 0) * 10LL * MOST_SLOTS;
+    for (int cell = threadIdx.x; cell < 100; cell += THREADS)
+        splits[cell] = split_value(shoe, round, table, slot_count, cell / 10, cell % 10, weights, fixed_actions + OPENING_COUNT * 10);
+    __syncthreads();
+
+    for (int cards = threadIdx.x; cards < 1000; cards += THREADS) {
+        const int first = cards / 100, second = cards / 10 % 10, upcard = cards % 10, hand = opening_of(first, second);
+        if (first > second) continue;
+        const Options own = options_of(shoe, round, table, slot_count, hand, first, second, 0, upcard);
+        const double forfeited = hand == NATURAL ? 0 : own.dealt - own.played, split = splits[10 * first + upcard];
+        const bool may_split = first == second && round.limit[first] > 1;
+        Choice choice{own.values[0], TIE * own.played, 0, round.fixed < 0 ? -1 : fixed_actions[10 * hand + upcard]};
+        choice.offer(1, own.values[1], true);
+        choice.offer(2, own.values[2], round.may_double[hand]);
+        choice.offer(3, split, may_split);
+        const double giving_up = round.early[upcard] ? forfeited - own.dealt / 2 : own.live / 2 - own.played;
+        choice.offer(4, giving_up, round.late[upcard] || round.early[upcard]);
+
+        worth[10 * hand + upcard] = (first == second ? 1 : 2) * (choice.value - forfeited);
+        best_action[(blockIdx.x * 1LL * OPENING_COUNT + hand) * 10 + upcard] = own.played > 0 || choice.action == 4 ? choice.action : 255;
+        const double exists = may_split && own.played > 0;
+        if (first == second) split_ev[blockIdx.x * 100LL + 10 * first + upcard] = exists * split / (exists * own.played);
+    }
+    __syncthreads();
+
+    if (threadIdx.x == 0) {
+        double total = 0;
+        for (int cell = 0; cell < OPENING_COUNT * 10; ++cell) total += worth[cell];
+        round_ev[blockIdx.x] = total;
+    }
+}

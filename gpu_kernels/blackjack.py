@@ -1,8 +1,9 @@
 """Launches blackjack.cu over many shoes and plays at once. The plan's arrays come from solver.blackjack."""
 
+import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,18 @@ def blackjack_program(constants: Mapping[str, int | float], records: Mapping[str
     return Program(read_source("blackjack.cu"), {**constants, "THREADS": THREADS}, records)
 
 
+class HandWork(NamedTuple):
+    shoes: np.ndarray
+    plays: np.ndarray  # in order of shoe
+    policies: np.ndarray
+    families: Sequence[FamilyWork]
+    slots: int
+
+
+# What `finish_rounds` gives for each case.
+ROUND_RESULTS = {"round_ev": ((), "f8"), "split_ev": ((10, 10), "f8"), "best_action": ((55, 10), "u1")}
+
+
 class BlackjackLauncher:
     def __init__(self, gpu: Gpu, program: Program) -> None:
         self._gpu, self._program = gpu, program
@@ -30,23 +43,71 @@ class BlackjackLauncher:
         # One thread at a time sizes a batch and fills the memory it found free; the others do host work meanwhile.
         self._turn = threading.Lock()
 
-    def hand_tables(
-        self, shoes: np.ndarray, plays: np.ndarray, policies: np.ndarray, work: Sequence[FamilyWork], slots: int
-    ) -> np.ndarray:
-        """[play, option, slot, upcard]; `plays` are in order of shoe."""
+    def hand_tables(self, hands: HandWork) -> np.ndarray:
+        """[play, option, slot, upcard]"""
+        with self._turn:
+            parts = [solved["tables"].download() for _, solved in self._solved_parts(hands, np.zeros(len(hands.plays)))]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def finish_rounds(
+        self,
+        hands: HandWork,
+        rounds: np.ndarray,
+        weights: np.ndarray,
+        fixed_actions: np.ndarray,
+        outputs: Collection[str],
+    ) -> dict[str, np.ndarray]:
+        """Those of ROUND_RESULTS that are in `outputs`. `rounds` are in order of play."""
+        gpu, parts = self._gpu, []
+        round_bytes = rounds.itemsize + sum(
+            math.prod(shape) * np.dtype(kind).itemsize for shape, kind in ROUND_RESULTS.values()
+        )
+        with self._turn:
+            common = {
+                "weights": gpu.upload(weights),
+                "fixed_actions": gpu.upload(fixed_actions),
+                "slot_count": hands.slots,
+            }
+            for plays, solved in self._solved_parts(hands, round_bytes * np.bincount(rounds["play"])):
+                own = rounds[slice(*np.searchsorted(rounds["play"], plays))].copy()
+                own["play"] -= plays[0]
+                results = {name: gpu.empty((len(own), *shape), kind) for name, (shape, kind) in ROUND_RESULTS.items()}
+                gpu.launch(
+                    self._program,
+                    "finish_rounds",
+                    (len(own),),
+                    THREADS,
+                    rounds=gpu.upload(own),
+                    **common,
+                    **solved,
+                    **results,
+                )
+                parts.append({name: results.pop(name).download() for name in ROUND_RESULTS if name in outputs})
+                results.clear()
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def _solved_parts(
+        self, hands: HandWork, more_bytes: np.ndarray
+    ) -> Iterator[tuple[list[int], dict[str, DeviceArray]]]:
+        """Where some plays start and end, and their arrays on the device. `more_bytes` stay free for each play."""
+        shoes, plays, policies, work, slots = hands
         most_hands = int(self._program.constants["MAX_HANDS"])
         stand_size = 10 * max(len(family.hands) * removals for family, _, removals in work)
         first_play = np.searchsorted(plays["shoe"], np.arange(len(shoes) + 1))
-        play_bytes = plays.itemsize + 10 * most_hands + 8 * 3 * slots * 10
-        shoe_bytes = shoes.itemsize + 8 * stand_size + play_bytes * np.diff(first_play)
-        parts = []
-        with self._turn:
-            fixed = self._gpu.upload(policies.view(np.uint8))
-            for start, end in self._fitting(shoe_bytes):
-                their_plays = plays[first_play[start] : first_play[end]].copy()
-                their_plays["shoe"] -= start
-                parts.append(self._solve(shoes[start:end], their_plays, fixed, work, slots, stand_size, most_hands))
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+        play_bytes = plays.itemsize + 10 * most_hands + 8 * 3 * slots * 10 + more_bytes
+        shoe_bytes = shoes.itemsize + 8 * stand_size + np.bincount(plays["shoe"], play_bytes)
+        next(self._fitting(shoe_bytes))  # says so if not even one shoe fits
+        # The plan goes first, so that batches are sized to what it leaves.
+        fixed = self._gpu.upload(policies.view(np.uint8))
+        for family, dealer, _ in work:
+            self._resident(family, "hands", "groups", "members", "levels", "openings")
+            self._resident(dealer, *dealer._fields)
+        for start, end in self._fitting(shoe_bytes):
+            their_plays = plays[first_play[start] : first_play[end]].copy()
+            their_plays["shoe"] -= start
+            solved = self._solve(shoes[start:end], their_plays, fixed, work, slots, stand_size, most_hands)
+            yield first_play[[start, end]].tolist(), solved
+            solved.clear()  # before free memory is measured again
 
     def sum_finishes(self, shoes: np.ndarray, finishes: Any) -> np.ndarray:
         """[shoe, upcard and outcome]"""
@@ -76,7 +137,7 @@ class BlackjackLauncher:
         slots: int,
         stand_size: int,
         hands: int,
-    ) -> np.ndarray:
+    ) -> dict[str, DeviceArray]:
         gpu = self._gpu
         device_shoes, device_plays = gpu.upload(shoes), gpu.upload(plays)
         stand = gpu.empty((len(shoes), stand_size))
@@ -119,7 +180,7 @@ class BlackjackLauncher:
                 **self._resident(family, "hands", "levels", "openings"),
                 **common,
             )
-        return tables.download()
+        return {"shoes": device_shoes, "plays": device_plays, "tables": tables}
 
     def _fitting(self, shoe_bytes: np.ndarray) -> Iterator[tuple[int, int]]:
         """Runs of shoes, each as long as the memory then free allows."""

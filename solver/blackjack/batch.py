@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from solver.blackjack.kernels import Kernels
 from solver.blackjack.net_wins import net_win_results
 from solver.blackjack.parameters import RULE_NAMES
 from solver.blackjack.rounds import round_results
-from solver.blackjack.run_out import may_run_out, short_dealer
+from solver.blackjack.run_out import is_tiny, may_run_out, short_dealer
 from solver.blackjack.shoes import ALL_RANKS
 from solver.blackjack.splits import split_values
 from solver.blackjack.stages import Stages, codes, distinct, take
@@ -23,10 +24,19 @@ _NET_WINS = ("net_win_prob", "round_variance", "net_win_exact")
 _NEED_ROUND = {"round_ev", "removal_effect", *_NET_WINS}
 _NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
 _NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
+_FINISHED_ON_HOST = {"stand_ev", "hit_ev", "double_ev", *_NET_WINS}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
 _CASES_PER_PIECE = 128
 _NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
+
+
+@runtime_checkable
+class FinishingKernels(Protocol):
+    """A GPU solves shoes faster than their hand tables could be fetched and finished on the host."""
+
+    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> Columns:
+        """`round_ev`, `split_ev` and `best_action`, for exact splits in shoes that cannot run out."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +49,19 @@ class BlackjackSolver:
 
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
         outputs = {*outputs, *["round_ev"] * (not _NEED_ROUND.isdisjoint(outputs))}
-        for indices in _requests(cases):
-            for piece, results in self._solve_request(take(cases, indices), outputs):
-                yield indices[piece], results
+        # Where a case is finished depends on that case alone, so that its neighbours change none of its bits.
+        on_device = np.zeros(len(cases["shoe"]), bool)
+        if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_SPLITS and not outputs & _FINISHED_ON_HOST:
+            on_device = (cases["split_method"] == "exact") & ~is_tiny(cases)
+        for finishing in (False, True):
+            chosen = np.flatnonzero(on_device == finishing)
+            for indices in (chosen[part] for part in _requests(take(cases, chosen))):
+                for piece, results in self._solve_request(take(cases, indices), outputs, finishing):
+                    yield indices[piece], results
 
-    def _solve_request(self, cases: Columns, outputs: set[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def _solve_request(
+        self, cases: Columns, outputs: set[str], on_device: bool
+    ) -> Iterator[tuple[np.ndarray, Columns]]:
         need_hands, need_splits = bool(_NEED_HANDS & outputs), bool(_NEED_SPLITS & outputs)
         stages = Stages(self.kernels, cases, need_splits, every_pair="split_ev" in outputs)
         if "dealer_prob" in outputs:
@@ -53,11 +71,15 @@ class BlackjackSolver:
 
         # A distribution takes about a second, so each is saved as it comes.
         order, size = np.argsort(stages.rule_set_of, kind="stable"), 1 if outputs & {*_NET_WINS} else _CASES_PER_PIECE
+        size = len(order) if on_device else size
         for start in range(0, len(order), size):
             piece = order[start : start + size]
             some, fixed = take(cases, piece), [stages.fixed[index] for index in piece.tolist()]
             results = {}
-            if need_hands:
+            if on_device:
+                found = cast(FinishingKernels, self.kernels).finish_rounds(stages, cases, outputs)
+                results = {name: values[piece] for name, values in found.items()}
+            elif need_hands:
                 sample, rule_set = stages.rule_sets(piece)
                 openings, their_shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
                 split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.zeros((1, 10, 10))

@@ -1,13 +1,15 @@
 """The kernels on a GPU: hands the plan and its definitions to gpu_kernels."""
 
+from collections.abc import Collection
 from functools import cache
 
 import numpy as np
 
-from gpu_kernels.blackjack import BlackjackLauncher, blackjack_program
+from gpu_kernels.blackjack import BlackjackLauncher, HandWork, blackjack_program
 from gpu_kernels.device import Gpu
 from gpu_kernels.program import Program
-from solver.blackjack.cards import ACE, TEN
+from solver.blackjack import rules
+from solver.blackjack.cards import ACE, NATURAL, OPENING_COUNT, TEN
 from solver.blackjack.dealer_plan import (
     BIN,
     CELL,
@@ -23,24 +25,69 @@ from solver.blackjack.dealer_plan import (
 from solver.blackjack.hand_plan import GROUP, HAND, STANDINGS, unsplit_family
 from solver.blackjack.kernels import DRAW_ONE, HIT, PLAY, SLOTS_PER_REMOVAL, STAND, TIE, Request
 from solver.blackjack.shoes import ALL_RANKS, SHOE, SPAN
+from solver.blackjack.splits import exact_weights
+from solver.blackjack.stages import Stages
+from solver.game import Columns
+
+# One case's rules. `fixed` is its strategy's row of the fixed actions, or -1.
+ROUND = np.dtype(
+    [
+        ("blackjack_pays", "f8"),
+        *((name, "i4") for name in ("play", "choosing", "fixed")),
+        *((name, "u1", (10,)) for name in ("limit", "checked", "late", "early", "split_hit")),
+        ("may_double", "u1", (OPENING_COUNT,)),
+        ("split_double", "u1", (100,)),
+    ],
+    align=True,
+)
+_MOST_SLOTS = OPENING_COUNT + SLOTS_PER_REMOVAL * len(exact_weights())
 
 
 class CudaKernels:
     # Bounds host memory; the launcher cuts a batch further where the GPU has too little free.
-    shoes_per_batch = 512
+    shoes_per_batch = 1024
 
     def __init__(self, gpu: Gpu) -> None:
         self._launcher = _launcher(gpu)
 
     def hand_tables(self, request: Request) -> np.ndarray:
-        work = [
-            (family, dealer_plan(family.pair_rank, request.hit_soft_17), removals)
-            for family, removals in request.families
-        ]
-        return self._launcher.hand_tables(request.shoes, request.plays, request.policies, work, request.slots)
+        return self._launcher.hand_tables(_hand_work(request))
+
+    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> Columns:
+        rounds = np.zeros(len(stages.play_of), ROUND)
+        strategies = {play: index for index, play in enumerate(stages.distinct_fixed)}
+        rounds["play"], rounds["choosing"] = stages.play_of, rules.removals_choosing(cases)
+        rounds["fixed"] = [strategies[play] if play else -1 for play in stages.fixed]
+        rounds["blackjack_pays"], rounds["limit"] = cases["blackjack_pays"], rules.hand_limits(cases)
+        rounds["checked"], rounds["may_double"] = rules.checked_upcards(cases), rules.may_double(cases)
+        rounds["late"], rounds["early"] = rules.surrenders(cases)
+        rounds["split_hit"], rounds["split_double"] = (
+            rules.split_may_hit(cases),
+            rules.split_may_double(cases).reshape(-1, 100),
+        )
+
+        actions = np.zeros((max(len(strategies), 1), _MOST_SLOTS, 10), np.uint8)
+        for play, own in zip(strategies, actions, strict=False):
+            layers = np.minimum(np.arange(len(exact_weights())), len(play.after_split) - 1)
+            own[:] = np.concatenate([play.first, play.after_split[layers].reshape(-1, 10)])
+        order = stages.play_of.argsort(kind="stable")
+        found = self._launcher.finish_rounds(
+            _hand_work(stages.whole_request()), rounds[order], exact_weights(), actions, outputs
+        )
+        places = order.argsort()
+        return {
+            name: values[places].view(np.int8 if name == "best_action" else float) for name, values in found.items()
+        }
 
     def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         return self._launcher.sum_finishes(shoes, finishes(hit_soft_17)).reshape(len(shoes), 10, len(OUTCOMES))
+
+
+def _hand_work(request: Request) -> HandWork:
+    work = [
+        (family, dealer_plan(family.pair_rank, request.hit_soft_17), removals) for family, removals in request.families
+    ]
+    return HandWork(request.shoes, request.plays, request.policies, work, request.slots)
 
 
 @cache
@@ -57,6 +104,10 @@ def program() -> Program:
         "DRAW_ONE": DRAW_ONE,
         "SLOTS_PER_REMOVAL": SLOTS_PER_REMOVAL,
         "TIE": TIE,
+        "NATURAL": int(NATURAL),
+        "OPENING_COUNT": OPENING_COUNT,
+        "MOST_SLOTS": _MOST_SLOTS,
+        "MOST_SPLIT_HANDS": exact_weights().shape[1] - 1,
         "MAX_HANDS": len(unsplit_family().hands),
         "MAX_PREFIXES": most_for_an_upcard(dealers, "first_prefix"),
         "MAX_BINS": most_for_an_upcard(dealers, "first_bin"),
@@ -65,6 +116,7 @@ def program() -> Program:
     records = {
         "Shoe": SHOE,
         "Play": PLAY,
+        "Round": ROUND,
         "Hand": HAND,
         "Group": GROUP,
         "Finish": FINISH,

@@ -31,13 +31,18 @@ def short_dealer(cases: Columns) -> np.ndarray:
     return short
 
 
+def is_tiny(cases: Columns) -> np.ndarray:
+    """[case]: some cell may run out of cards."""
+    least_pips = _pips(cases) - (np.minimum(rules.removals_needed(cases), cases["shoe"]) * PIPS).max(axis=1)
+    # When the cards run out, the dealer holds an unfinished hand, or else an upcard and a hole card.
+    return least_pips <= _MOST_UNBUSTED + max(_MOST_UNFINISHED, _MOST_IN_TWO_CARDS)
+
+
 def short_cells(cases: Columns) -> np.ndarray:
     """[case, option, hand, upcard] for standing, hitting, doubling and splitting: some play may run out of cards."""
     short = np.zeros((len(cases["shoe"]), 4, OPENING_COUNT, 10), dtype=bool)
     removals = rules.removals_needed(cases)
-    least_pips = _pips(cases) - (np.minimum(removals, cases["shoe"]) * PIPS).max(axis=1)
-    # When the cards run out, the dealer holds an unfinished hand, or else an upcard and a hole card.
-    tiny = np.flatnonzero(least_pips <= _MOST_UNBUSTED + max(_MOST_UNFINISHED, _MOST_IN_TWO_CARDS))
+    tiny = np.flatnonzero(is_tiny(cases))
     if len(tiny):
         may_hit, checked = rules.split_may_hit(cases), rules.checked_upcards(cases)
         follows_unsplit = rules.removals_choosing(cases) == 0

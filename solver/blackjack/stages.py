@@ -3,7 +3,7 @@
 import numpy as np
 
 from solver.blackjack import rules
-from solver.blackjack.cards import PAIRS
+from solver.blackjack.cards import PAIRS, TEN
 from solver.blackjack.charts import SPLIT
 from solver.blackjack.hand_plan import Family, split_family, unsplit_family
 from solver.blackjack.kernels import PLAY, Kernels, Request
@@ -23,30 +23,33 @@ class Stages:
         self.shoes = tables_of_shoes(cases["shoe"][sample])
 
         self.fixed = fixed_plays(cases)
-        self._distinct_fixed = [play for play in dict.fromkeys(self.fixed) if play]
-        first_layers = np.cumsum([0, *(len(play.hits) for play in self._distinct_fixed)]).tolist()
-        starts = dict(zip([None, *self._distinct_fixed], [-1, *first_layers], strict=False))
+        self.distinct_fixed = [play for play in dict.fromkeys(self.fixed) if play]
+        first_layers = np.cumsum([0, *(len(play.hits) for play in self.distinct_fixed)]).tolist()
+        starts = dict(zip([None, *self.distinct_fixed], [-1, *first_layers], strict=False))
         policy = np.array([starts[play] for play in self.fixed])
         choosing = np.where(
             policy < 0, rules.removals_choosing(cases), [play.choosing if play else 0 for play in self.fixed]
         )
 
-        sample, self._play_of = distinct(self.shoe_of, cases["charlie"], choosing, policy + 1)
+        sample, self.play_of = distinct(self.shoe_of, cases["charlie"], choosing, policy + 1)
         self._plays = np.zeros(len(sample), PLAY)
         self._plays["shoe"], self._plays["charlie"] = self.shoe_of[sample], cases["charlie"][sample]
         self._plays["choosing"], self._plays["policy"] = choosing[sample], policy[sample]
 
         # Cases that differ only in surrender or in how split hands are summed share their two-card hands.
         _, self.rule_set_of = distinct(
-            self._play_of,
+            self.play_of,
             rules.checked_upcards(cases),
             cases["double_after_split"],
             *(codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
         )
 
     def request(self, families: list[tuple[Family, int]]) -> Request:
-        layers = [play.hits for play in self._distinct_fixed] or [np.zeros((1, 10, len(unsplit_family().hands)), bool)]
+        layers = [play.hits for play in self.distinct_fixed] or [np.zeros((1, 10, len(unsplit_family().hands)), bool)]
         return Request(self.shoes, self.hit_soft_17, self._plays, families, np.concatenate(layers))
+
+    def whole_request(self) -> Request:
+        return self.request([(unsplit_family(), 1), *self._split_families()])
 
     def rule_sets(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One of these cases for each distinct set of two-card hands, and each case's place among those."""
@@ -55,8 +58,8 @@ class Stages:
 
     def openings(self, indices: np.ndarray) -> Openings:
         if self._solved is None:
-            self._solved = self._kernels.hand_tables(self.request([(unsplit_family(), 1), *self._split_families()]))
-        tables, shoes = self._solved[self._play_of[indices]], self.shoes[self.shoe_of[indices]]
+            self._solved = self._kernels.hand_tables(self.whole_request())
+        tables, shoes = self._solved[self.play_of[indices]], self.shoes[self.shoe_of[indices]]
         fixed = {row: play.after_split for row, index in enumerate(indices.tolist()) if (play := self.fixed[index])}
         return opening_values(tables, shoes, take(self._cases, indices), fixed)
 
@@ -67,9 +70,9 @@ class Stages:
     def _split_families(self) -> list[tuple[Family, int]]:
         removals = rules.removals_needed(self._cases).max(axis=0) * self._need_splits
         if not self._every_pair and all(self.fixed):
-            split = np.any([(play.first[PAIRS] == SPLIT).any(axis=1) for play in self._distinct_fixed], axis=0)
+            split = np.any([(play.first[PAIRS] == SPLIT).any(axis=1) for play in self.distinct_fixed], axis=0)
             # A hand table is as large as its families need, so one with every removal is kept.
-            removals *= split | (np.arange(10) == 9)
+            removals *= split | (np.arange(10) == TEN)
         may_draw = np.logical_or.reduce(rules.split_may_hit(self._cases)).tolist()
         return [(split_family(rank, may_draw[rank]), int(removals[rank])) for rank in range(10) if removals[rank]]
 

@@ -28,6 +28,39 @@ def test_the_largest_indices(cuda):
     assert_agree(solve_cases(cases, cuda), solve_cases(cases, "numpy"))
 
 
+def test_rounds_finished_on_the_device_with_the_largest_indices(cuda):
+    rng, outputs = np.random.default_rng(1), ["round_ev", "split_ev", "best_action"]
+    shoes = [
+        {"shoe": random_shoe(rng)},
+        {"decks": "inf"},
+        {"shoe": [9, 0, 0, 3, 0, 1, 0, 4, 0, 0]},
+        {"shoe": [1] + [0] * 8 + [30]},
+    ]
+    cases = [shoe | random_rules(rng) | {"hit_soft_17": False} for shoe in shoes for _ in range(8)]
+    cases += [
+        {
+            "decks": 1,
+            "remove": "5,5,T",
+            "strategy": strategy,
+            "split_strategy": "cdp",
+            "surrender": "early",
+            "max_hands": 8,
+        }
+        for strategy in ("total", "full_shoe")
+    ]
+    cases = [cases[index] for index in rng.permutation(len(cases))]
+    assert_agree(solve_cases(cases, cuda, outputs), solve_cases(cases, "cpu", outputs))
+
+
+def test_only_results_leave_the_device_in_batches_that_fit(host_cupy):
+    host_cupy.total_bytes = 3_000_000
+    cases = [{"decks": decks, "surrender": surrender} for surrender in ("none", "late") for decks in (3, 1, 2)]
+    results = solve_cases(cases, Backend("cuda", "", 1, Gpu(host_cupy)), ["round_ev"])
+    rounds = [grid[0] for name, grid in host_cupy.launches if name == "finish_rounds"]
+    assert sum(rounds) == 6 > max(rounds)
+    assert_agree(results, solve_cases(cases, "cpu", ["round_ev"]))
+
+
 def test_reference_figures(cuda):
     check_references("blackjack_grids", cuda, slice(3))
 
@@ -55,7 +88,7 @@ def test_a_job_on_two_threads(cuda, tmp_path, monkeypatch):
         assert_agree(tables, solve_cases(cases, "numpy"))
 
 
-@pytest.mark.parametrize(("free_bytes", "shoes_per_launch"), [(2**30, [5]), (1_200_000, [3, 2])])
+@pytest.mark.parametrize(("free_bytes", "shoes_per_launch"), [(2**30, [5]), (1_400_000, [3, 2])])
 def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, shoes_per_launch):
     host_cupy.total_bytes = free_bytes
     cases = [{"decks": decks} for decks in range(1, 6)]

@@ -1,0 +1,52 @@
+"""How many shoes a second the host can give a GPU and take back: a whole run with the kernels and copies left out."""
+
+import argparse
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import numpy as np
+
+import cutcard
+from benchmarks.timing import spread
+from gpu_kernels.device import Gpu
+from solver.backends import Backend
+
+
+class _Memory:
+    def __init__(self, size: int, dtype: type = np.uint8) -> None:
+        self._size = size
+
+    def get(self) -> np.ndarray:
+        return np.zeros(self._size, np.uint8)
+
+
+def idle_gpu() -> Gpu:
+    """The real launcher and its argument checks, over a CuPy that does nothing."""
+    runtime = SimpleNamespace(
+        getDevice=int, getDeviceProperties=lambda _: {"name": b"no GPU"}, memGetInfo=lambda: [8e10]
+    )
+    cupy = SimpleNamespace(cuda=SimpleNamespace(runtime=runtime), zeros=_Memory, empty=_Memory)
+    cupy.asarray = lambda array: _Memory(array.size)
+    cupy.RawKernel = lambda *_, **__: lambda *_: None
+    cupy.get_default_memory_pool = lambda: SimpleNamespace(free_bytes=int)
+    return Gpu(cupy)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shoes", type=int, default=100_000)
+    parser.add_argument("--repeats", type=int, default=3)
+    options = parser.parse_args()
+    shoes = {"count": options.shoes, "cards_left": {"from": 104, "to": 312}}
+    job, gpu = {"game": "blackjack", "outputs": ["round_ev", "split_ev"], "shoes": shoes}, idle_gpu()
+    for threads in (1, 2):
+        backend = Backend("cuda", gpu.name, threads, gpu)
+        with tempfile.TemporaryDirectory() as folder, mock.patch("jobs.workforce.select_backend", return_value=backend):
+            runs = [cutcard.run(job, Path(folder, "out.h5")) for _ in range(options.repeats)]
+        print(f"threads = {threads}: {spread([run.cases / run.seconds for run in runs], ' shoes a second', 0)}")
+
+
+if __name__ == "__main__":
+    main()
