@@ -15,6 +15,7 @@ from solver.game import Columns
 from solver.parameters import Whole
 
 _KEYS = ("count", "decks", "cards_left", "seed")
+_DECKS_TABULATED = 16
 _CELLS_AT_ONCE = 2**20
 
 
@@ -35,19 +36,33 @@ class RandomShoes:
 
     def _draw(self, indices: np.ndarray) -> np.ndarray:
         """Rank by rank, from the hypergeometric distribution of what the later ranks leave."""
-        uniform, logs = _uniform(self.seed, indices), _log_factorials(52 * self.decks)
-        wanted = np.array(self.cards_left)[(uniform[:, -1] * len(self.cards_left)).astype(int)]
-        shoes, taken = np.empty((len(indices), 10), np.int32), np.arange(4 * self.decks + 1)
+        uniform, span = _uniform(self.seed, indices), self.cards_left
+        wanted = span.start + span.step * (uniform[:, -1] * len(span)).astype(int)
+        shoes = np.empty((len(indices), 10), np.int32)
         for rank in range(9):
-            later = self.decks * int(ONE_DECK[rank + 1 :].sum())
-            rest = wanted[:, None] - taken
-            possible, rest = (rest >= 0) & (rest <= later), rest.clip(0, later)
-            log_ways = np.where(possible, -logs[taken] - logs[taken[::-1]] - logs[rest] - logs[later - rest], -np.inf)
-            below = np.exp(log_ways - log_ways.max(axis=1, keepdims=True)).cumsum(axis=1)
-            shoes[:, rank] = (below <= uniform[:, rank, None] * below[:, -1:]).sum(axis=1)
+            if self.decks <= _DECKS_TABULATED:
+                below = _every_cumulative(self.decks, rank)[wanted]
+            else:
+                below = _cumulative(self.decks, rank, wanted)
+            shoes[:, rank] = np.count_nonzero(below <= uniform[:, rank, None], axis=1)
             wanted = wanted - shoes[:, rank]
         shoes[:, -1] = wanted
         return shoes
+
+
+def _cumulative(decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
+    """[shoe, count]: the chance of at most so many of this rank, among `wanted` cards of it and the later ranks."""
+    logs, later, taken = _log_factorials(52 * decks), decks * int(ONE_DECK[rank + 1 :].sum()), np.arange(4 * decks + 1)
+    rest = wanted[:, None] - taken
+    possible, rest = (rest >= 0) & (rest <= later), rest.clip(0, later)
+    log_ways = np.where(possible, -logs[taken] - logs[taken[::-1]] - logs[rest] - logs[later - rest], -np.inf)
+    below = np.exp(log_ways - log_ways.max(axis=1, keepdims=True)).cumsum(axis=1)
+    return below / below[:, -1:]
+
+
+@cache
+def _every_cumulative(decks: int, rank: int) -> np.ndarray:
+    return _cumulative(decks, rank, np.arange(decks * ONE_DECK[rank:].sum() + 1))
 
 
 def _uniform(seed: int, indices: np.ndarray) -> np.ndarray:

@@ -100,4 +100,4 @@ def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, shoes_per_launc
 def test_too_little_memory_is_reported(host_cupy):
     host_cupy.total_bytes = 100_000
     with pytest.raises(MemoryError, match=r"0\.1 MB free"):
-        solve_cases([{}], Backend("cuda", "", 1, Gpu(host_cupy)))
+        solve_cases([{}], Backend("cuda", "", 1, Gpu(host_cupy)), ["hit_ev"])

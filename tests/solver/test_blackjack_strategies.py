@@ -175,11 +175,13 @@ def test_an_edited_chart_is_another_job(tmp_path):
     assert fingerprint("H") == fingerprint("h") != fingerprint("S")
 
 
-def test_random_shoes_are_fair_and_depend_only_on_seed_and_index():
+def test_random_shoes_are_fair_and_depend_only_on_seed_and_index(monkeypatch):
     table = {"count": 40_000, "decks": 2, "cards_left": {"from": 30, "to": 50, "step": 20}, "seed": 7}
     shoes = read_shoes(table).columns(np.arange(40_000))["shoe"]
     assert (read_shoes(table | {"count": 10}).columns(np.array([9, 3]))["shoe"] == shoes[[9, 3]]).all()
     assert (read_shoes(table | {"seed": 8}).columns(np.arange(9))["shoe"] != shoes[:9]).any()
+    monkeypatch.setattr("solver.blackjack.random_shoes._DECKS_TABULATED", 0)
+    assert (read_shoes(table).columns(np.arange(500))["shoe"] == shoes[:500]).all()
     assert stats.chisquare(np.unique(shoes.sum(axis=1), return_counts=True)[1]).pvalue > 1e-3
     small = shoes[shoes.sum(axis=1) == 30]
     law = stats.multivariate_hypergeom([8] * 9 + [32], 30)
