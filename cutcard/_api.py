@@ -100,7 +100,10 @@ def load(path: str | os.PathLike[str], *, partial: bool = False) -> "xarray.Data
         with suppress(FileNotFoundError):
             path = snapshot if write_partial(path, snapshot) else path
     if not path.exists() and job_folders(path):
-        raise InputError(f"{path}: its run is not finished. Run the job again, or load what is done with partial=True.")
+        raise InputError(
+            f"{path}: its run is not finished. Run the job again, "
+            "or read what is done with --partial (partial=True in Python)."
+        )
     try:
         return open_dataset(path)
     except ResultFileError as error:

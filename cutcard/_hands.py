@@ -56,7 +56,7 @@ def _set_up(
 ) -> tuple[BlackjackSolver, Columns, tuple[int, ...], int]:
     case = one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
     cards, up = parse_cards(str(hand), "the hand"), parse_cards(str(upcard), "the upcard")
-    if len(cards) < 2 or len(up) != 1 or (str(hand).strip().isdigit() and str(hand).strip()[0] == "1"):
+    if len(cards) < 2 or len(up) != 1:
         raise InputError("give the hand's cards, two or more, and one upcard: as in the hand T,6 and the upcard A.")
     if hard_total(np.bincount(cards, minlength=10)) > 21:
         raise InputError(f"the hand {show(hand)} is bust. Give one of 21 or less.")

@@ -26,7 +26,7 @@ def one_case(
             row, arrays = one_case(tables, case, game, group)
             return row.load(), arrays
     if getattr(results, "attrs", {}).get("game") != game:
-        raise InputError(f"these are not results of the game {game}. Give a file, or what solve or load returns.")
+        raise InputError(f"these are not results of the game {game}, which alone has a {group}. Give some that are.")
     row = _row(results, case)
     try:
         found = read_group(row, group)

@@ -23,7 +23,9 @@ _CELLS_PER_FRAME = 500_000
 
 def unstack(results: Results) -> xarray.Dataset:
     """In memory, with one dimension for each swept key in place of `case`, and `listed` for several listed cases."""
-    tables = with_case_axis(results)
+    tables = with_case_axis(results).drop_duplicates(CASE)
+    if not tables.sizes[CASE]:
+        raise InputError("there are no cases to unstack. Choose at least one.")
     game = GAMES[tables.attrs["game"]]
     sweep = {
         key: swept_values(find_parameter(game, key), given) for key, given in job_of(tables).get("sweep", {}).items()

@@ -15,7 +15,7 @@ from cutcard._looking.selection import (
     as_text,
     column,
     find_column,
-    names_of,
+    find_number,
     only_case,
     varied,
     with_case_axis,
@@ -51,8 +51,7 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
     if not keys and not x:
         raise InputError("nothing varies among these cases, so there is no sweep to plot. Choose another kind.")
     counts = {key: len(pandas.unique(column(tables, key))) for key in keys}
-    results = [name for name in names_of(tables, "result") if tables[name].ndim == 1]
-    y = find_column(tables, result or next(iter(results), "result"))
+    y = find_number(tables, result)
     by = by and find_column(tables, by)
     x = find_column(tables, x or max(keys, key=lambda key: (key != by, tables[key].dtype.kind in "if", counts[key])))
     by = by or next((key for key in keys if key != x and counts[key] <= len(_LINES)), "")

@@ -69,14 +69,17 @@ def varied(tables: xarray.Dataset) -> list[str]:
     given = {*job.get("sweep", ()), *(key for case in job.get("case", ()) for key in case)}
     open_ended = bool(job.keys() & {"cases", "shoes"})
     names = [name for name in names_of(tables, "parameter") if name in given or open_ended]
-    if "shoe" in names and "decks" in tables and _shoes_are_full(tables):
+    if "shoe" in names and _shoes_follow_from_decks(tables):
         names.remove("shoe")
+    if "rules" in names and "rules" not in given:  # what it sets is listed already
+        names.remove("rules")
     return [name for name in names if len(pandas.unique(column(tables, name))) > 1]
 
 
-def _shoes_are_full(tables: xarray.Dataset) -> bool:
+def _shoes_follow_from_decks(tables: xarray.Dataset) -> bool:
+    removed = [text.count(",") + bool(text) for text in tables.remove.values] if "remove" in tables else 0
     decks = tables.decks.values
-    return bool((np.isinf(decks) | (tables.shoe.values.sum(axis=1) == 52 * decks)).all())
+    return bool((np.isinf(decks) | (tables.shoe.values.sum(axis=1) + removed == 52 * decks)).all())
 
 
 def find_column(tables: xarray.Dataset, name: str) -> str:
@@ -99,13 +102,34 @@ def selected(tables: xarray.Dataset, where: Sequence[str], sort: str | None = No
         name = find_column(tables, match[1])
         values = column(tables, name)
         wanted = _value(tables, name, match[3].strip())
+        if values.dtype == object and match[2][0] in "<>":
+            values, wanted = _as_numbers(values), number_or_text(match[3].strip())
+            if values.dtype == object or isinstance(wanted, str):
+                raise InputError(f"{show(test)} compares text by size. Use = or != there.")
         if not (passing := _TESTS[match[2]](values, wanted)).any():
             raise InputError(f"no case that is left has {test}. Its values are {listing(values)}.")
         tables = tables.isel({CASE: np.flatnonzero(passing)})
     if sort:
-        values = pandas.Series(column(tables, find_column(tables, sort.removeprefix("-"))))
+        values = pandas.Series(_as_numbers(column(tables, find_column(tables, sort.removeprefix("-")))))
         tables = tables.isel({CASE: values.sort_values(ascending=sort[0] != "-", kind="stable").index.to_numpy()})
     return tables
+
+
+def _as_numbers(values: np.ndarray) -> np.ndarray:
+    """A kept column is stored as text even if it holds numbers."""
+    if values.dtype != object:
+        return values
+    numbers = [number_or_text(text) if text else np.nan for text in values]
+    return values if any(isinstance(number, str) for number in numbers) else np.array(numbers, float)
+
+
+def find_number(tables: xarray.Dataset, name: str | None) -> str:
+    """By default, the first result that has one value for each case."""
+    results = [each for each in names_of(tables, "result") if tables[each].ndim == 1]
+    found = find_column(tables, name or next(iter(results), "result"))
+    if tables[found].ndim > 1 or tables[found].dtype.kind not in "bif":
+        raise InputError(f"{found} is not a number. {suggest(found, results)}")
+    return found
 
 
 def _value(tables: xarray.Dataset, name: str, text: str) -> Any:

@@ -12,7 +12,7 @@ from cutcard._bankroll import bankroll_distribution
 from cutcard._counting import betting_correlation, count_table, rules_of_sample
 from cutcard._looking import grids
 from cutcard._looking.frames import named
-from cutcard._looking.selection import as_text, column, find_column, job_of, listing, names_of, need, only_case, varied
+from cutcard._looking.selection import as_text, column, find_number, job_of, listing, names_of, need, only_case, varied
 from cutcard._looking.terminal import Cell, number, print_table, say
 from cutcard._poker import poker_strategy
 from cutcard._rules import format_rules
@@ -139,8 +139,7 @@ def _differences(tables: xarray.Dataset, options: Options) -> None:
 
 def _worth(tables: xarray.Dataset, options: Options) -> None:
     """Each value of a key against its first, over the cases that are otherwise the same."""
-    results = [name for name in names_of(tables, "result") if tables[name].ndim == 1]
-    result = find_column(tables, options.result or next(iter(results), "result"))
+    result = find_number(tables, options.result)
     labels = {"name", *job_of(tables).get("keep", ())}
     keys, rows = [key for key in varied(tables) if key not in labels], []
     frame = pandas.DataFrame({key: [*map(as_text, column(tables, key))] for key in keys})
@@ -154,7 +153,7 @@ def _worth(tables: xarray.Dataset, options: Options) -> None:
                 [key, f"{base} -> {value}", *map(number, changes.agg(["mean", "min", "max"])), f"{len(changes):,}"]
             )
     if not rows:
-        raise InputError("no two of these cases differ in just one parameter. Choose a sweep with --where, or run one.")
+        raise InputError(f"no two of these cases have a {result} and differ in just one parameter. Run a sweep.")
     print_table(["rule", "change", f"{result}: mean", "least", "most", "pairs"], rows[: options.limit or None], left=2)
     _say_left_out(len(rows), options, "changes")
 

@@ -70,8 +70,10 @@ def _spread(cells: list[str]) -> list[str]:
 def _header_score(cells: list[str]) -> int:
     cells = _spread(cells)
     named = sum(_word(cell) in words for cell in cells for words in _COLUMNS.values())
-    labels = {cards_in(cell) for cell in cells} - {None}
-    return 20 * named if named > 2 else len(labels) * (len(labels) > 2 and not any("." in cell for cell in cells))
+    # With a decimal comma, a value such as 6,45 reads as cards too, but hardly ever as a pair.
+    labels = [cards_in(cell) or () for cell in cells[1:] if cell and cell[0] != "-"]
+    is_header = len(labels) == sum(map(bool, cells[1:])) and all(len(set(cards)) == 1 for cards in labels)
+    return 20 * named if named > 2 else len(set(labels)) * is_header
 
 
 def _hand(sheet: Sheet, line: int, text: str, splits: bool) -> int:
@@ -145,7 +147,7 @@ def _grids(sheet: Sheet, rows: list[Row]) -> dict[str, list[_Cell]]:
     cells = []
     for line, row in body:
         side, *values = _joined(row[margin:], len(labels) + 1, 0)
-        if any(values[len(labels) :]) or len(values) < len(labels):
+        if any(values[len(labels) :]):
             raise InputError(
                 f"{sheet.place(line)}: there are {len(values)} values for {len(labels)} columns. Give one each."
             )

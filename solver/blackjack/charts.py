@@ -103,7 +103,7 @@ def read_chart(rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str
             continue
         if upcards is None:
             break
-        if len(cells) > max(upcards) + 1 and cells[max(upcards) + 1] and min(upcards):  # A,7 without quotes
+        if min(upcards) and cards_in([*cells, *[""] * 99][min(upcards)]):  # A,7 without quotes
             cells = [*cells[: min(upcards) - 1], ",".join(cells[min(upcards) - 1 :][:2]), *cells[min(upcards) + 1 :]]
         label = cells[min(upcards) - 1]
         try:

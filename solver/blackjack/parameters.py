@@ -82,6 +82,8 @@ class Removal(Text):
     def parse(self, value: object) -> str:
         whole = isinstance(value, list) or type(value) is int
         text = super().parse(",".join(map(str, np.atleast_1d(np.array(value, object)))) if whole else value)
+        if "-" in text:
+            raise self.refuse(value, "Name each card, with commas between.")
         return ",".join(RANKS[card] for card in parse_cards(text, self.name)) if text.strip() else ""
 
 
@@ -167,7 +169,11 @@ def complete(cases: Columns) -> Columns:
     for index in np.flatnonzero(cases["remove"] != "").tolist():
         shoes[index] -= np.bincount(parse_cards(cases["remove"][index], "remove"), minlength=10).astype(np.int32)
         if shoes[index].min() < 0 or not shoes[index].any():
-            raise CaseError(index, "remove takes more cards than a finite shoe can spare. Remove fewer, or add decks.")
+            left = " ".join(map(str, shoes[index]))
+            raise CaseError(
+                index,
+                f"remove takes more cards than a finite shoe can spare, and leaves {left} (A to T). Remove fewer.",
+            )
     strategies, chart_codes = cases["strategy"].copy(), np.full(len(shoes), "", object)
     for index in np.flatnonzero(~np.isin(strategies, STRATEGIES)).tolist():
         chart_codes[index], _, strategies[index] = strategies[index].partition("\0")

@@ -100,15 +100,12 @@ def _meaning(token: str) -> tuple[str, Any]:
 
 def write_rules(case: Mapping[str, Any]) -> str:
     """From a complete case. Rare rules are left out where they have their defaults."""
-    tokens = []
-    for key, parameter in _BY_NAME.items():
-        value = case[key]
-        if key == "decks":
-            tokens += [] if math.isnan(value) else ["INFD" if value == math.inf else f"{value:.0f}D"]
-        elif key == "shoe":
-            full = not any(value) or list(value) == [4 * case["decks"]] * 9 + [16 * case["decks"]]
-            tokens += [] if full else ["SHOE=" + "-".join(map(str, value))]
-        elif key in _ALWAYS_PRINTED or value != parameter.default:
+    decks, shoe = case["decks"], list(case["shoe"])
+    is_full = not any(shoe) or shoe == [4 * decks] * 9 + [16 * decks]
+    tokens = [("INFD" if decks == math.inf else f"{decks:.0f}D") if is_full else "SHOE=" + "-".join(map(str, shoe))]
+    for key in RULE_NAMES:
+        value, parameter = case[key], _BY_NAME[key]
+        if key in _ALWAYS_PRINTED or value != parameter.default:
             tokens.append(_token(key, value))
     return " ".join(tokens)
 

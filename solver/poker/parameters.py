@@ -95,7 +95,7 @@ class Sizes(NumberList):
         return super().entry(value)
 
 
-def _sizes(name: str, default: list | None, description: str) -> Sizes:
+def _sizes(name: str, default: str | None, description: str) -> Sizes:
     return Sizes(name, default, description, 1 if name.endswith("raises") else 0.001, 1000)
 
 
@@ -111,8 +111,8 @@ PARAMETERS = (
     Range("ip_range", None, "the hands of the player who is in position"),
     Number("pot", 100, "the dead money", 0.000001, 10**12),
     Number("stack", 100, "what each player has behind", 0, 10**12),
-    _sizes("bets", [0.75], "bet sizes, as shares of the pot"),
-    _sizes("raises", [3], "raise sizes, as multiples of the opponent's total on the street"),
+    _sizes("bets", "0.75", "bet sizes, as shares of the pot"),
+    _sizes("raises", "3", "raise sizes, as multiples of the opponent's total on the street"),
     *map(_replacement, SIZE_KEYS),
     Number("accuracy", 0.005, "the exploitability to reach, as a share of the pot", 0.000001, 1),
     Whole("max_iterations", 10_000, "where to stop if accuracy is not reached", 1, 10**7),

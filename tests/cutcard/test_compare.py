@@ -63,6 +63,8 @@ def test_tables_as_people_print_them(right, tmp_path):
     ]
     for text, cells in [
         (grid(values.T), 100),
+        (grid(100 * values, form="{:.2f}", mark=";").replace(".", ","), 100),
+        (grid(values).rpartition(",")[0], 99),
         (grid(rolled, [f"{rank}-{rank}" for rank in last], last, "{:.6g}"), 100),
         (grid(100 * rolled.T, last, [rank * 2 for rank in last], "{:.2f}", ";").replace(".", ","), 100),
         ("Splits, 2 decks\n" + grid(holed, [f"{rank},{rank}" for rank in RANKS], form="{:.3%}"), 90),
@@ -106,7 +108,8 @@ def test_the_known_mistake(tmp_path):
         ("", "no table"),
         ("pair,2,3,4\n88,0.1,oops,0.3", "line 2: 'oops' is not a value"),
         ("pair,2,3,4\n89,0.1,0.2,0.3", "line 2: '89' is not a pair"),
-        ("pair,2,3,4\n88,0.1", "line 2: there are 1 values"),
+        ("pair,2,3\n88,0.1,0.2,0.3", "line 2: there are 3 values"),
+        ("hand,upcard,action,value\n16,T,stand,-0.54", "'16' is not a hand"),
         ("hand,upcard,action,value\n88,T,jump,1", "no action"),
     ],
 )

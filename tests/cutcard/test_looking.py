@@ -87,7 +87,7 @@ def test_a_split_laid_out_adds_up(hands):
     ("arguments", "message"),
     [
         (["--hand", "8,8"], "both --hand and --upcard"),
-        (["--hand", "16", "--upcard", "T"], "the hand's cards"),
+        (["--hand", "16", "--upcard", "T"], "must be cards"),
         (["--hand", "T,T,5", "--upcard", "T"], "bust"),
         (["1D", "--hand", "A,A,A,A", "--upcard", "A"], "only 4 of the rank A"),
         (["--hand", "8,9", "--upcard", "T", "--explain"], "cannot be split"),
@@ -200,3 +200,21 @@ def test_export_keeps_every_digit_and_makes_no_formula(files, tmp_path, monkeypa
 def test_plots(files, tmp_path, game, arguments, words):
     command("plot", files[game], "-o", tmp_path / "out.svg", *arguments)
     assert words in (tmp_path / "out.svg").read_text()
+
+
+def test_a_job_from_a_spreadsheet(tmp_path):
+    (tmp_path / "tables.csv").write_text("rules,remove,Table Min\n1D S17,,10\n1D H17,,5\n1D S17,5,25\n")
+    job = {"game": "blackjack", "cases": tmp_path / "tables.csv", "keep": ["Table Min"], "outputs": ["round_ev"]}
+    path = cutcard.run(job, tmp_path / "out.h5").path
+    rows = command("show", path, "--where", "Table Min>=5", "--sort", "Table Min").splitlines()
+    assert [row.split()[0] for row in rows] == ["case", "1", "0", "2"]
+    assert [row.split()[0] for row in command("show", path, "--table", "worth").splitlines()] == [
+        "rule",
+        "hit_soft_17",
+        "remove",
+    ]
+    assert "compares text" in command("show", path, "--where", "surrender>a", status=2)
+    assert "not a number" in command("plot", path, "-o", tmp_path / "out.png", "--result", "shoe", status=2)
+    printed = cutcard.format_rules(row := cutcard.load(path).isel(case=2))
+    assert cutcard.solve("blackjack", rules=printed).round_ev == row.round_ev
+    assert cutcard.unstack(cutcard.load(path).isel(case=[1, 1])).round_ev.count() == 1

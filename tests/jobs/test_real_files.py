@@ -200,3 +200,19 @@ def test_rules_in_a_column_and_in_a_sweep(tmp_path):
 def test_wrong_shorthand(tmp_path, csv, sweep, message):
     with pytest.raises(cutcard.InputError, match=message):
         cases_in(tmp_path, csv, sweep=sweep)
+
+
+def test_poker_cases_from_a_spreadsheet(tmp_path):
+    csv = "board,oop_range,ip_range,bets,raises\nKs9h5h2cJd,AA,QQ,0.5 1 allin,none\nall_flops,AK,22+,,\n"
+    cases = cases_in(tmp_path, csv, "poker")
+    assert (cases["ip_river_bets"][:2], cases["raises"][:2], len(cases["board"])) == (
+        ["0.5,1,allin", "0.75"],
+        ["", "3"],
+        1756,
+    )
+
+
+@pytest.mark.parametrize("remove", ["2x5", "2-6", "15"])
+def test_what_may_not_be_a_list_of_cards_removes_none(remove):
+    with pytest.raises(cutcard.InputError, match="remove must be cards"):
+        cutcard.solve("blackjack", remove=remove)
