@@ -44,6 +44,11 @@ def exit_status(output: Path | None = None, resumes: bool = False) -> Iterator[N
         stop(FAILED, f"out of memory: {error}. Free some, or use fewer threads.{state}")
     except ClusterError as error:
         stop(FAILED, f"{error}{state}")
+    except RuntimeError as error:
+        # Python's locks raise this when an interrupt finds them halfway.
+        if not isinstance(error.__context__, KeyboardInterrupt):
+            raise
+        stop(INTERRUPTED, f"interrupted.{state}")
     except BrokenPipeError:  # the reader of a pipe has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:

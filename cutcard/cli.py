@@ -1,9 +1,11 @@
 """The `cutcard` command. Each subcommand imports what it needs, so that help is quick."""
 
+import _thread
 import atexit
 import gc
 import signal
 import sys
+import threading
 import warnings
 from pathlib import Path
 from typing import Annotated, Any
@@ -230,4 +232,18 @@ def main() -> None:
     atexit.register(gc.freeze)
     warnings.showwarning = lambda message, *_, **__: print(f"cutcard: {message}", file=sys.stderr)
     on_compiling.append(lambda: print("Compiling for this machine; later runs will start at once.", file=sys.stderr))
-    app(prog_name="cutcard")
+    sys.unraisablehook = _interrupt_again
+    try:
+        app(prog_name="cutcard")
+    finally:
+        # The work is over, and Python's own tidying up would only print a traceback.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, signal.SIG_IGN)
+
+
+def _interrupt_again(unraisable: Any) -> None:
+    """An interrupt that lands in a finaliser cannot be raised from there, and would be lost."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, _thread.interrupt_main, [signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(unraisable)

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+import time
 from collections.abc import Collection, Generator, Iterator
 from typing import Protocol
 
@@ -16,6 +17,7 @@ from storage.shards import Piece
 
 # How long a run may wait for a result before it sees to its other duties.
 TICK_SECONDS = 0.25
+_MOST_WAITING = 64
 
 
 class Workforce(Protocol):
@@ -67,7 +69,8 @@ class Threads:
         self.description = f"the {backend.name} back end on {backend.device}, {backend.threads} thread{plural}"
 
     def solve(self, job: Job, batches: Iterator[np.ndarray], cases: int) -> Generator[Piece | None, None, None]:
-        finished: queue.Queue[Piece | BaseException] = queue.Queue(64 + self.backend.threads)
+        # A bounded queue.Queue can be left with a broken lock by Ctrl-C, and a SimpleQueue cannot.
+        finished: queue.SimpleQueue[Piece | BaseException] = queue.SimpleQueue()
         taking, stop = threading.Lock(), threading.Event()
 
         def next_batch() -> np.ndarray | None:
@@ -81,6 +84,8 @@ class Threads:
                     while (rows := next_batch()) is not None:
                         for piece in self._solver.pieces(rows, job.cases(rows), job.outputs):
                             finished.put(piece)
+                            while finished.qsize() > _MOST_WAITING and not stop.is_set():
+                                time.sleep(0.001)
             except StoppedError:
                 pass
             except BaseException as error:
@@ -91,7 +96,10 @@ class Threads:
             for thread in threads:
                 thread.start()
             while cases:
-                item = _next_or_none(finished, TICK_SECONDS)
+                try:
+                    item = finished.get(timeout=TICK_SECONDS)
+                except queue.Empty:
+                    item = None
                 if isinstance(item, BaseException):
                     raise item
                 cases -= len(item.rows) if item else 0
@@ -99,13 +107,5 @@ class Threads:
         finally:
             stop.set()
             for thread in threads:
-                while thread.is_alive():
-                    _next_or_none(finished, 0)  # frees a thread that waits for room
-                    thread.join(0.01)
-
-
-def _next_or_none(items: "queue.Queue[Piece | BaseException]", seconds: float) -> Piece | BaseException | None:
-    try:
-        return items.get(timeout=seconds)
-    except queue.Empty:
-        return None
+                if thread.is_alive():
+                    thread.join()

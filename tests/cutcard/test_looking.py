@@ -213,7 +213,7 @@ def test_a_job_from_a_spreadsheet(tmp_path):
         "hit_soft_17",
         "remove",
     ]
-    assert "compares text" in command("show", path, "--where", "surrender>a", status=2)
+    assert "compares text" in command("show", path, "--where", "surrender>late", status=2)
     assert "not a number" in command("plot", path, "-o", tmp_path / "out.png", "--result", "shoe", status=2)
     printed = cutcard.format_rules(row := cutcard.load(path).isel(case=2))
     assert cutcard.solve("blackjack", rules=printed).round_ev == row.round_ev

@@ -57,10 +57,17 @@ def test_the_sizes_of_requests_and_pieces_change_no_bit(monkeypatch):
     assert_agree(solve_cases(cases), expected, tolerance=0)
 
 
-@pytest.mark.parametrize("name", [result.name for result in RESULTS])
+@pytest.mark.parametrize("name", [result.name for result in RESULTS if not result.on_request])
 def test_a_result_is_the_same_when_asked_for_alone(name):
     cases = random_cases(4, 6)
     assert_agree(solve_cases(cases, outputs=[name]), {name: solve_cases(cases)[name]}, tolerance=0)
+
+
+def test_a_result_on_request_is_the_same_when_asked_for_alone():
+    cases, names = [{"decks": 1, "max_hands": 1, "remove": "5"}], [each.name for each in RESULTS if each.on_request]
+    together = solve_cases(cases, outputs=names)
+    for name in names:
+        assert_agree(solve_cases(cases, outputs=[name]), {name: together[name]}, tolerance=0)
 
 
 def test_dealer_chances_add_up_and_give_the_natural():
