@@ -19,16 +19,17 @@ _MOST_BYTES_PER_ROW = 1184 * 40
 def check_size(cases: Columns, outputs: Collection[str]) -> None:
     keep = STRATEGY.name in outputs
     for index, spot in enumerate(spots_of(cases)):
-        if not _plainly_fits(spot) and (size := _bytes(spot, keep)) > spot.max_bytes:
+        try:
+            size = 0.0 if _plainly_fits(spot) else _bytes(spot, keep)
+        except TooManyNodesError:
+            size = math.inf
+        if size > spot.max_bytes:
             raise CaseError(index, f"the tree is too large: {_problem(spot, size)}. {_fixes(spot, size, keep)}")
 
 
 def _plainly_fits(spot: Spot) -> bool:
     """Spares the small spots of a sweep the work of a plan."""
-    try:
-        streets = build_tree(spot.betting)
-    except TooManyNodesError:
-        return False
+    streets = build_tree(spot.betting)
     rows = sum(sum(street.rows) * runouts for street, runouts in zip(streets, _MOST_RUNOUTS, strict=False))
     return rows * _MOST_BYTES_PER_ROW <= spot.max_bytes
 
