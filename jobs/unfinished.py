@@ -68,8 +68,8 @@ class SavedWork:
         self._waiting, self._waiting_bytes, self._saved_at = [], 0, time.monotonic()
 
     def pieces(self) -> Iterator[Piece]:
-        yield from map(self.shards.read, self.shards.paths())
-        yield from self._waiting
+        """Those that are saved."""
+        return map(self.shards.read, self.shards.paths())
 
 
 @dataclass(frozen=True)

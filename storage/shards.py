@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storage.layout import Group, Table, count_name
-from storage.writer import sync_folder
+from storage.replacing import replacing
 
 
 class Piece(NamedTuple):
@@ -35,23 +35,17 @@ class DamagedShardError(OSError):
 
 
 def write_archive(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
-    temporary = path.with_suffix(".tmp")
-    try:
-        with temporary.open("wb") as file:
-            np.savez(file, **arrays)  # type: ignore[arg-type]
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-        sync_folder(path.parent)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        np.savez(file, **arrays)  # type: ignore[arg-type]
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def read_archive(path: Path, names: Sequence[str] | None = None) -> dict[str, np.ndarray]:
     with path.open("rb") as file:
         try:
             with np.load(file) as archive:
+                # A damaged header could make NumPy stop before a member's end, where its checksum is tested.
                 if names is None and archive.zip.testzip():
                     raise ValueError("a checksum is wrong")
                 return {name: archive[name] for name in names or archive}

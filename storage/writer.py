@@ -6,10 +6,9 @@ then be written with plain file calls: in any order, and with a plain OSError if
 
 import errno
 import os
-import secrets
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -19,6 +18,7 @@ import numpy as np
 
 from storage.layout import CASE, FORMAT_VERSION, Group, Table, dimensions_of
 from storage.ragged import Spool
+from storage.replacing import replacing
 from storage.shielded_file import ShieldedFile
 
 Columns = Mapping[str, np.ndarray]
@@ -81,8 +81,7 @@ def writing(
 
     `scratch` is a folder on the same disk. `case_numbers` are given where the file holds only some of a job's cases.
     """
-    temporary = (scratch or path.parent) / f"{secrets.token_hex(4)}.partial"
-    try:
+    with replacing(path, scratch) as temporary:
         blocks = _lay_out(temporary, tables, case_count, parameters, case_numbers)
         with temporary.open("r+b") as file, ExitStack() as stack:
             _reserve(file)
@@ -100,11 +99,6 @@ def writing(
                 for spool in spools.values():
                     spool.copy_into(hdf5, check)
             os.fsync(file.fileno())
-        temporary.replace(path)
-        sync_folder(path.parent)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
 
 
 def _lay_out(
@@ -176,13 +170,3 @@ def _reserve(file: BinaryIO) -> None:
         except OSError as error:
             if error.errno not in (errno.EOPNOTSUPP, errno.EINVAL):
                 raise
-
-
-def sync_folder(folder: Path) -> None:
-    """Make the rename survive a power cut, where the file system can."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

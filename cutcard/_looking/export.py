@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import secrets
 from collections.abc import Iterator
 from importlib import import_module
 from os import PathLike
@@ -14,6 +13,7 @@ import pandas
 from cutcard._looking.frames import frames
 from cutcard._looking.selection import Results, with_case_axis
 from solver.errors import InputError
+from storage.replacing import replacing
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS = 1_048_576, 16_384, 32_767
 Frames = Iterator[pandas.DataFrame]
@@ -27,12 +27,8 @@ def export(results: Results, path: str | PathLike[str], *, result: str | None = 
     check_target(path, force)
     if write is _workbook and ((result in tables and tables[result].size) or tables.sizes["case"]) >= _SHEET_ROWS:
         raise _too_large_for_a_sheet()
-    temporary = path.with_name(f"{secrets.token_hex(4)}.partial")
-    try:
+    with replacing(path) as temporary:
         write(frames(tables, result, every_cell=True), temporary)
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def check_target(path: Path, force: bool) -> None:

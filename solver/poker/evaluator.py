@@ -4,10 +4,7 @@ from functools import cache
 
 import numpy as np
 
-CLASSES = (
-    *("high card", "pair", "two pair", "three of a kind", "straight"),
-    *("flush", "full house", "four of a kind", "straight flush"),
-)
+# Classes count from 0: high card, pair, two pair, trips, straight, flush, full house, quads, straight flush.
 # A strength is its class, the ranks that make it, and its kickers; the last two as masks of 13 bits.
 CLASS_SHIFT = 26
 
