@@ -28,7 +28,8 @@ SWEEP = {
     "cut": {"from": 0, "to": 18, "step": 2},
     "target": {"from": 120, "to": 300, "step": 20},
 }
-_SOLVES_PER_REPEAT = 200
+# About as long as the peer takes, so that both meet the same slow spells.
+_SOLVES_PER_REPEAT = 2000
 
 
 def peer_problem() -> tuple[Any, np.ndarray, int]:

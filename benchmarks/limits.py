@@ -14,7 +14,7 @@ from benchmarks.bankroll import CASE
 from benchmarks.poker import SPOTS
 from jobs.job_file import job_from_dict, one_case_job
 from solver.bankroll import cpu_kernels as bankroll_kernels
-from solver.bankroll.cpu_loops import fill_states
+from solver.bankroll.cpu_values import fill_values
 from solver.bankroll.rules import groups
 from solver.bankroll.table_plan import plan_table, shape_of
 from solver.blackjack.cpu_kernels import CpuKernels
@@ -76,7 +76,7 @@ def main() -> None:
     seconds = best_seconds(lambda: list(bankroll_kernels.CpuKernels(1).fill([table])), 200)
     # A bet is an addition and a comparison.
     share = 2 * table.moves / seconds / peak
-    print(f"bankroll: {1000 * seconds:.2f} ms for {table.moves:,} bets, {share:.0%} of it; {vector_share(fill_states)}")
+    print(f"bankroll: {1000 * seconds:.2f} ms for {table.moves:,} bets, {share:.0%} of it; {vector_share(fill_values)}")
 
     flop = json.loads(SPOTS.read_text().splitlines()[-1])["case"]
     plan = Plan(next(spots_of(one_case_job("poker", flop, None).cases(np.arange(1)))))

@@ -18,8 +18,9 @@ from jobs.unfinished import Status, status_of, write_partial
 from jobs.workforce import Where
 from solver.backends import select_backend
 from solver.errors import InputError
+from storage.in_memory import one_case_dataset
 from storage.layout import ResultFileError
-from storage.reader import one_case_dataset, open_dataset
+from storage.reader import open_dataset
 from storage.work_folder import job_folders
 
 if TYPE_CHECKING:

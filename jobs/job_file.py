@@ -64,9 +64,9 @@ def _as_toml(document: dict[str, Any]) -> str:
 
 def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Job:
     game = find_game(game_name)
-    columns = {}
+    columns, known = {}, case_keys(game)
     for key, value in _plain(case).items():
-        parameter = find_parameter(game, key)
+        parameter = known.get(key) or find_parameter(game, key)
         members = parameter.members(parameter.parse(value))
         if len(members) > 1:
             raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
@@ -146,7 +146,7 @@ def _with_tables(game: Game, columns: Columns, folder: Path) -> Columns:
     """Read each file that a value names."""
     columns = dict(columns)
     for parameter in game.parameters:
-        if isinstance(parameter, TableFile) and parameter.name in columns:
+        if parameter.name in columns and isinstance(parameter, TableFile):
             values = {}
             for name in filter(parameter.names_file, dict.fromkeys(columns[parameter.name])):
                 sheet = open_sheet(folder / name, parameter.header_score)
@@ -242,6 +242,8 @@ def _sweep(game: Game, table: object, listed: Listed, places: Places) -> Columns
 
 def _plain(value: Any) -> Any:
     """Python's and NumPy's values as TOML's. A key whose value is None counts as left out."""
+    if type(value) in (bool, int, float, str):
+        return value
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items() if item is not None}
     if isinstance(value, list | tuple | range):

@@ -25,15 +25,14 @@ def tables_of(job: Job) -> list[Table]:
         labels = tuple(job.axis_labels[axis.name].tolist()) if axis.labels_of else axis.labels
         return Dimension(axis.name, labels, axis.description)
 
-    def dimensions(*axes: Axis | None) -> tuple[Dimension, ...]:
-        return tuple(dimension(axis) for axis in axes if axis)
-
     parameters = [
-        Table(each.name, "parameter", each.description, np.dtype(each.dtype), dimensions(each.axis))
+        Table(
+            each.name, "parameter", each.description, np.dtype(each.dtype), (dimension(each.axis),) if each.axis else ()
+        )
         for each in job.parameters
     ]
     results = [
-        Table(each.name, "result", each.description, np.dtype(each.dtype), dimensions(*each.axes), each.flags)
+        Table(each.name, "result", each.description, np.dtype(each.dtype), tuple(map(dimension, each.axes)), each.flags)
         for each in job.game.results
         if each.name in job.outputs
     ]

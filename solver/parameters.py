@@ -258,7 +258,7 @@ class NumberList(Parameter):
 
 def as_number(value: object) -> float | None:
     """`value` as a float, or None if it is not a number that a float can hold."""
-    if isinstance(value, bool) or not isinstance(value, Real):
+    if isinstance(value, bool) or not isinstance(value, (int, float, Real)):  # Real alone is slow
         return None
     try:
         return None if math.isnan(value) else float(value)

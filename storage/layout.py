@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -21,8 +21,7 @@ class Dimension:
     description: str
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A dataset with a row for each case, and `dimensions` after that."""
 
     name: str

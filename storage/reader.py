@@ -1,15 +1,13 @@
-"""Reading a result file, and giving results in memory the same form."""
+"""Reading a result file."""
 
 from bisect import bisect_left
-from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import h5py
 import numpy as np
 
-from storage.layout import CASE, FORMAT_VERSION, Group, ResultFileError, Table, dimensions_of
+from storage.layout import CASE, FORMAT_VERSION, ResultFileError
 from storage.ragged import read_case
 
 if TYPE_CHECKING:
@@ -68,41 +66,3 @@ def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | Non
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
     with h5py.File(path, "r") as file:
         return read_case(file[name], bisect_left(file[CASE], int(case[CASE]))) if name in file else None
-
-
-def one_case_dataset(
-    tables: list[Table], groups: list[Group], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
-) -> "xarray.Dataset":
-    """What `open_dataset` would give for a file of one case, without the case axis. A group's fields join it."""
-    # Building a dataset takes xarray longer than a small case takes to solve; copying one is several times faster.
-    dataset = _blank_case(tuple(tables)).copy()
-    variables = dataset.variables
-    for table in tables:
-        # xarray searches an array of objects for dates, slowly.
-        value = columns[table.name][0, ...]
-        variables[table.name].data = value.astype(str) if table.is_text else value
-    dataset.attrs = dict(attributes)
-    fields = {
-        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
-        for group in groups
-        for field in group.fields
-    }
-    return dataset.assign(fields) if fields else dataset
-
-
-@lru_cache(maxsize=16)
-def _blank_case(tables: tuple[Table, ...]) -> "xarray.Dataset":
-    import xarray
-
-    def variables(role: str) -> dict[str, Any]:
-        return {
-            table.name: ([each.name for each in table.dimensions], np.zeros(table.row_shape), table.attributes)
-            for table in tables
-            if table.role == role
-        }
-
-    labels = {
-        dimension.name: (dimension.name, list(dimension.labels), {"description": dimension.description})
-        for dimension in dimensions_of(list(tables))
-    }
-    return xarray.Dataset(variables("result"), labels | variables("parameter") | variables("provenance"))

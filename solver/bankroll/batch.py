@@ -74,7 +74,7 @@ def _joined(parts: Iterator[Solved]) -> Iterator[tuple[np.ndarray, Columns]]:
 
 
 def _piece(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, Columns]:
-    indices, answers = map(np.concatenate, zip(*parts, strict=True))
+    indices, answers = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
     return indices, _results(answers)
 
 

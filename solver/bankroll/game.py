@@ -10,15 +10,17 @@ from solver.bankroll.batch import BankrollSolver
 from solver.bankroll.limits import check_size
 from solver.bankroll.parameters import PARAMETERS, complete
 from solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
-from solver.bankroll.rules import Method, groups, rule_keys
+from solver.bankroll.rules import Method, groups
 from solver.bankroll.table_plan import shape_of
 from solver.game import Columns, Game
 
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     """Cases under the same rules share a table, whatever their decks and bankrolls."""
-    keys = np.ascontiguousarray(rule_keys(cases))
-    return keys[:, 0].astype(np.int8), keys.view(f"V{keys[0].nbytes}").ravel()
+    kinds, keys = np.empty(len(cases["red"]), np.int8), np.empty(len(cases["red"]), np.int64)
+    for rules, indices, _ in groups(cases):
+        kinds[indices], keys[indices] = rules.method, hash(rules)
+    return kinds, keys
 
 
 def _solver(backend: Backend) -> BankrollSolver:

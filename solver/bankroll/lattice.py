@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +20,8 @@ class Lattice(NamedTuple):
 
     @classmethod
     def covering(cls, starts: np.ndarray) -> "Lattice":
-        red, black = starts["red"], starts["black"]
-        return cls(int(red.max()), int(black.max()), int((red + black).max()))
+        reds, blacks = starts["red"].tolist(), starts["black"].tolist()
+        return cls(max(reds), max(blacks), max(map(add, reds, blacks)))
 
     def reds(self, cards: int) -> range:
         """The red cards that can be among so many."""

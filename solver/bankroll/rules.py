@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from solver.bankroll.parameters import OBJECTIVES, PLAYS
 from solver.game import Columns
 
 START = np.dtype([("red", "i8"), ("black", "i8"), ("bankroll", "f8")])
+_KEYS = ("objective", "play", "chips", "cut", "payout", "min_bet", "max_bet", "flat_bet", "kelly_fraction")
 
 
 class Method(IntEnum):
@@ -57,55 +57,43 @@ def times(amounts: Any, factor: Fraction) -> Any:
     return amounts * factor.numerator // factor.denominator
 
 
-def rule_keys(cases: Columns) -> np.ndarray:
-    """[case, field of Rules], as numbers. What a case does not use is made equal, so that it divides no group."""
-    objective, play = _codes(cases["objective"], OBJECTIVES), _codes(cases["play"], PLAYS)
-    aims, mean, log = (objective == OBJECTIVES.index(name) for name in ("target", "mean", "log"))
-    unlimited = (mean | log) & (cases["max_bet"] == math.inf)
-    even = (cases["payout"] == 1) & (cases["min_bet"] == 1)
-    method = np.where(unlimited & even & (log | (cases["cut"] == 0)), Method.CONCAVE, Method.TABLE)
-    one_colour = cases["red"] * cases["black"] == 0
-    method[(play != 0) | (objective == OBJECTIVES.index("worst_case")) | (unlimited & one_colour)] = Method.WALKED
-    method[~cases["chips"]] = Method.DIVISIBLE
-    method[objective == OBJECTIVES.index("stop")] = Method.STOPPING
-    keys = [
-        *(method, objective, play),
-        *(cases[name] for name in ("cut", "payout", "min_bet", "max_bet")),
-        np.where(aims, cases["target"], math.inf),
-        np.where(play == PLAYS.index("flat"), cases["flat_bet"], 0),
-        np.where(play == PLAYS.index("kelly"), cases["kelly_fraction"], 1),
-    ]
-    return np.array(keys, np.float64).T
-
-
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
     """Each distinct set of rules, with the indices of its cases and their starts."""
     starts = np.empty(len(cases["red"]), START)
     for name in ("red", "black", "bankroll"):
         starts[name] = cases[name]
-    members: dict[tuple[float, ...], list[int]] = {}
-    for index, key in enumerate(rule_keys(cases).tolist()):
-        members.setdefault(tuple(key), []).append(index)
-    for key, indices in members.items():
-        yield _rules(key), np.array(indices), starts[indices]
+    # A target that is not given is NaN, which equals nothing.
+    columns = [cases["red"] * cases["black"] == 0, np.fmin(cases["target"], math.inf), *map(cases.__getitem__, _KEYS)]
+    as_written: dict[tuple[Any, ...], list[int]] = {}
+    for index, key in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
+        as_written.setdefault(key, []).append(index)
+    members: dict[Rules, list[int]] = {}
+    for key, indices in as_written.items():
+        members.setdefault(_rules(*key), []).extend(indices)
+    for rules, indices in members.items():
+        in_order = np.array(sorted(indices))
+        yield rules, in_order, starts[in_order]
 
 
 @lru_cache(maxsize=1024)
-def _rules(key: tuple[float, ...]) -> Rules:
-    method, objective, play, cut, payout, min_bet, max_bet, target, flat_bet, kelly_fraction = key
+def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
+    """What a case does not use is made equal, so that it divides no group."""
+    objective, play, chips, cut, payout, min_bet, max_bet, flat_bet, kelly_fraction = values
+    unlimited = objective in ("mean", "log") and max_bet == math.inf
+    if objective == "stop":
+        method = Method.STOPPING
+    elif not chips:
+        method = Method.DIVISIBLE
+    elif play != "optimal" or objective == "worst_case" or (unlimited and one_colour):
+        method = Method.WALKED
+    elif unlimited and payout == min_bet == 1 and (objective == "log" or cut == 0):
+        method = Method.CONCAVE
+    else:
+        method = Method.TABLE
     return Rules(
-        Method(int(method)),
-        OBJECTIVES[int(objective)],
-        PLAYS[int(play)],
-        int(cut),
-        Fraction(repr(payout)),
-        int(min_bet),
+        *(method, objective, play, int(cut), Fraction(repr(payout)), int(min_bet)),
         max_bet if max_bet == math.inf else int(max_bet),
-        target if target == math.inf else int(target),
-        int(flat_bet),
-        Fraction(repr(kelly_fraction)),
+        int(target) if objective == "target" else math.inf,
+        int(flat_bet) if play == "flat" else 0,
+        Fraction(repr(kelly_fraction)) if play == "kelly" else Fraction(1),
     )
-
-
-def _codes(values: np.ndarray, choices: tuple[str, ...]) -> np.ndarray:
-    return (values[:, None] == np.array(choices)).argmax(axis=1)

@@ -10,7 +10,9 @@ The cards behind the cut are layers in which no one bets, so every table ends in
 """
 
 import math
-from itertools import chain
+import struct
+from itertools import starmap
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,8 @@ from solver.bankroll.rules import Rules
 from solver.bankroll.solved import BYTES_PER_KEPT_MOVE, MAX_TABLE_BYTES, TooLargeError, check_bytes
 
 MAX_MOVES = 10**12
+# Several times quicker than NumPy at a list of tuples.
+_PACKED_LAYER = struct.Struct(f"={len(LAYER)}q")
 
 
 class Layer(NamedTuple):
@@ -78,13 +82,13 @@ class Table(NamedTuple):
 
 
 class Shape(NamedTuple):
-    layers: list[Layer]
+    layers: list[tuple[int, ...]]  # the fields of each Layer; naming them all would slow a small case
     value_limbs: int
     square_limbs: int
 
     @property
     def kept(self) -> int:
-        return self.layers[0].first_kept
+        return Layer(*self.layers[0]).first_kept
 
 
 def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
@@ -110,7 +114,7 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
             richest, top_stake = low - 1, 0
         first_red = cards - black if cards > black else 0
         states, width = (cards if cards < red else red) + 1 - first_red, high - low + 1
-        layers.append(Layer(first_red, states, low, width, richest - low + 1, top_stake, kept))
+        layers.append((first_red, states, low, width, richest - low + 1, top_stake, kept))
         kept += states * width if cards > cut else 0
         low, reached = low - top_stake if low > top_stake else 0, richest + top_stake * won // staked
         high = reached if reached > high else high
@@ -118,15 +122,15 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
     top_reds = lattice.reds(lattice.cards)
     most_orders = math.comb(lattice.cards, min(max(lattice.cards // 2, top_reds[0]), top_reds[-1]))
     if rules.objective == "mean":
-        width = layers[-1].width
         return Shape(layers[::-1], _limbs(most_orders * width), _limbs(most_orders * width**2))
     return Shape(layers[::-1], _limbs(most_orders) if rules.objective == "target" and most_orders > 2**53 else 0, 0)
 
 
 def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
     """A quick and generous bound, which spares most cases of a sweep the work of finding their shape."""
-    cards, stake = int((starts["red"] + starts["black"]).max()) + 1, min(rules.max_bet, rules.target)
-    entries = cards * (starts["bankroll"].max() + cards * stake * float(rules.payout) + 1 + 2 * PAD)
+    reds, blacks, bankrolls = zip(*starts.tolist(), strict=True)
+    cards, stake = max(map(add, reds, blacks)) + 1, min(rules.max_bet, rules.target)
+    entries = cards * (max(bankrolls) + cards * stake * float(rules.payout) + 1 + 2 * PAD)
     # A limb holds more bits than 48 cards add to the orders; six more are for the wealth and its square.
     planes = FIRST_LIMB + 2 * (cards // 48) + 6
     size = entries * (2 * 8 * planes + cards * BYTES_PER_KEPT_MOVE)
@@ -135,7 +139,7 @@ def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
 
 def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
     planes = FIRST_LIMB + shape.value_limbs + shape.square_limbs
-    two_layers = 2 * 8 * planes * max(layer.states * (layer.width + 2 * PAD) for layer in shape.layers)
+    two_layers = 2 * 8 * planes * max(states * (width + 2 * PAD) for _, states, _, width, *_ in shape.layers)
     check_bytes(two_layers + keep * BYTES_PER_KEPT_MOVE * shape.kept)
     # States of one colour need no search.
     moves = sum(
@@ -154,7 +158,7 @@ def plan_table(rules: Rules, starts: np.ndarray, shape: Shape, keep: bool) -> Ta
         starts["red"],
         starts["bankroll"],
     )
-    layers = np.fromiter(chain.from_iterable(shape.layers), np.int64).view(LAYER)
+    layers = np.frombuffer(bytearray().join(starmap(_PACKED_LAYER.pack, shape.layers)), LAYER)
     return Table(
         layers,
         queries,
@@ -177,7 +181,7 @@ def _limbs(largest: int) -> int:
 
 
 def _last_row(rules: Rules, shape: Shape) -> np.ndarray:
-    low, width = shape.layers[0].low, shape.layers[0].width
+    _, _, low, width, *_ = shape.layers[0]
     row = np.zeros((FIRST_LIMB + shape.value_limbs + shape.square_limbs, width))
     wealth = np.arange(low, low + width, dtype=np.float64)
     row[RUIN, 0] = low == 0

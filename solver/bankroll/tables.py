@@ -11,7 +11,7 @@ from gpu_kernels.bankroll_layout import GAIN, MOVE, RUIN, VALUE, VARIANCE
 from solver.bankroll.policy import Policy, policy_of_runs
 from solver.bankroll.rules import Rules
 from solver.bankroll.solved import ANSWER, Solved, TooLargeError
-from solver.bankroll.table_plan import Table, as_value, check_shape, plainly_fits, plan_table, shape_of
+from solver.bankroll.table_plan import Layer, Table, as_value, check_shape, plainly_fits, plan_table, shape_of
 
 
 class Kernels(Protocol):
@@ -44,9 +44,8 @@ def solve(
 def _tables(rules: Rules, starts: np.ndarray, which: np.ndarray, keep: bool) -> Iterator[tuple[np.ndarray, Table]]:
     """One table, unless it would be too large, or the bankrolls are so far apart that they share no wealth."""
     if len(which) == 1:
-        shape = shape_of(rules, starts[which])
-        check_shape(rules, shape, keep)
-        yield which, plan_table(rules, starts[which], shape, keep)
+        check(rules, start := starts[which], keep)
+        yield which, plan_table(rules, start, shape_of(rules, start), keep)
         return
     cards, bankrolls = starts["red"][which] + starts["black"][which], starts["bankroll"][which]
     by_cards, by_bankroll = which[np.argsort(cards, kind="stable")], np.lexsort((starts["red"][which], bankrolls))
@@ -85,7 +84,7 @@ def _solved(
 def _policy(rules: Rules, start: np.ndarray, table: Table, moves: np.ndarray) -> Policy:
     """The part of the table that one start can reach."""
     runs = []
-    for cards, own in list(enumerate(shape_of(rules, start).layers))[: rules.cut : -1]:
+    for cards, own in list(enumerate(map(Layer._make, shape_of(rules, start).layers)))[: rules.cut : -1]:
         first_red, _, low, width, _, _, first_kept = table.layers[cards].tolist()
         for red in range(own.first_red, own.first_red + own.states):
             first = first_kept + (red - first_red) * width + own.low - low

@@ -5,10 +5,11 @@ import pytest
 
 import cutcard
 from jobs.job_file import job_from_dict
-from solver.bankroll import table_plan, tables
+from solver.backends import select_backend
+from solver.bankroll import cpu_kernels, table_plan, tables
 from solver.bankroll.rules import groups
 from solver.bankroll.solved import TooLargeError
-from tests.support.bankroll_cases import EVERYTHING, assert_same, small_cases, solve_bankroll
+from tests.support.bankroll_cases import EVERYTHING, PLAIN, assert_same, small_cases, solve_bankroll
 from tests.support.command import python
 from tests.support.references import DATA
 
@@ -109,6 +110,28 @@ def test_a_refusal_gives_the_greatest_limit_that_fits():
 def test_conflicts_are_explained(case, message):
     with pytest.raises(cutcard.InputError, match=message):
         cutcard.solve("bankroll", **case)
+
+
+@pytest.mark.parametrize("limit", ["_MOST_MOVES_FOLLOWED", "_LARGE_TABLE_MOVES"])
+def test_the_ways_of_a_large_table_change_no_bit(limit, monkeypatch):
+    """Moments at every wealth, or only where the play goes; states on one thread, or on two."""
+    cases = small_cases(35, 40, 60)
+    cases += [case | {"red": case["red"] // 2, "bankroll": 21} for case in cases if case["black"] > 1]
+    expected = solve_bankroll(cases)
+    monkeypatch.setattr(cpu_kernels, limit, -1)
+    assert_same(solve_bankroll(cases, select_backend("cpu", 2)), expected, tolerance=0)
+
+
+@pytest.mark.parametrize("objective", ["mean", "target"])
+def test_a_tie_between_colours_goes_to_red_in_a_state_and_its_mirror(objective):
+    case = {"red": 7, "black": 7, "bankroll": 20, "chips": True, "min_bet": 2, "max_bet": 9, "payout": 1.5}
+    cases, outputs = [case | {"objective": objective, "target": 70}], [*PLAIN, "policy"]
+    got = solve_bankroll(cases, "cpu", outputs)
+    assert_same(got, solve_bankroll(cases, "numpy", outputs))
+    policy = got["policy"][0]
+    stakes = np.split(policy["stake"], policy["first_entry"][1:])
+    even = np.concatenate([stakes[run] for run in np.flatnonzero(policy["red_left"] == policy["black_left"])])
+    assert even.min() == 0 < even.max()
 
 
 def test_the_loops_stay_within_their_arrays():
