@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -22,12 +23,19 @@ class _Memory:
         return np.zeros(self._size, np.uint8)
 
 
+class _Stream(nullcontext):
+    def synchronize(self) -> None:
+        pass
+
+
 def idle_gpu() -> Gpu:
     """The real launcher and its argument checks, over a CuPy that does nothing."""
     runtime = SimpleNamespace(
         getDevice=int, getDeviceProperties=lambda _: {"name": b"no GPU"}, memGetInfo=lambda: [8e10]
     )
-    cupy = SimpleNamespace(cuda=SimpleNamespace(runtime=runtime), zeros=_Memory, empty=_Memory)
+    cupy = SimpleNamespace(
+        cuda=SimpleNamespace(runtime=runtime, Stream=lambda **_: _Stream()), zeros=_Memory, empty=_Memory
+    )
     cupy.asarray = lambda array: _Memory(array.size)
     cupy.RawKernel = lambda *_, **__: lambda *_: None
     cupy.get_default_memory_pool = lambda: SimpleNamespace(free_bytes=int)

@@ -27,6 +27,8 @@ from jobs.version import __version__
 from solver.errors import InputError
 from solver.notices import on_compiling
 
+_START_UP_SECONDS = 2
+
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
@@ -230,6 +232,11 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Collecting Numba's objects at exit takes a quarter of a second, and frees nothing that exiting would not.
     atexit.register(gc.freeze)
+    # Nor would collecting while the libraries load, which takes a tenth of a short run.
+    gc.disable()
+    collect_again = threading.Timer(_START_UP_SECONDS, gc.enable)
+    collect_again.daemon = True
+    collect_again.start()
     warnings.showwarning = lambda message, *_, **__: print(f"cutcard: {message}", file=sys.stderr)
     on_compiling.append(lambda: print("Compiling for this machine; later runs will start at once.", file=sys.stderr))
     sys.unraisablehook = _interrupt_again

@@ -3,6 +3,7 @@
 solver/bankroll/numpy_kernels.py states the method. Two layers of each table stay on the device, and take turns.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,24 +38,34 @@ class Packed(NamedTuple):
     orders: np.ndarray
 
 
-def fill_tables(packed: Packed, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The answers to all the queries, and all the kept moves."""
-    headers, layers, winnings, queries, table_of_query, last_rows, orders = map(cuda.to_device, packed)
-    rows = cuda.device_array(2 * int(packed.headers["layer_size"].sum()), np.float64)
-    kept = cuda.device_array(max(int(packed.headers["kept"].sum()), 1), np.int32)
-    found = cuda.to_device(answers)
+def queue_tables(packed: Packed, answers: np.ndarray, stream: Any) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
+    """Waits for nothing. Calling the result gives the answers to all the queries, and all the kept moves."""
+    headers, layers, winnings, queries, table_of_query, last_rows, orders, found = (
+        cuda.to_device(array, stream=stream) for array in (*packed, answers)
+    )
+    rows = cuda.device_array(2 * int(packed.headers["layer_size"].sum()), np.float64, stream=stream)
+    kept = cuda.device_array(max(int(packed.headers["kept"].sum()), 1), np.int32, stream=stream)
     tables, asked = len(packed.headers), set(packed.queries["cards"].tolist())
     with quiet_launches():
-        place_last_rows[tables, THREADS](headers, layers, last_rows, rows)
+        place_last_rows[tables, THREADS, stream](headers, layers, last_rows, rows)
         for cards in range(1, packed.headers["layers"].max()):
             live = packed.layers[packed.headers["first_layer"][packed.headers["layers"] > cards] + cards]
             grid = _blocks(live["width"].max()), int(live["states"].max()), tables
-            fill_layer[grid, THREADS](cards, headers, layers, winnings, orders, rows, kept)
+            fill_layer[grid, THREADS, stream](cards, headers, layers, winnings, orders, rows, kept)
             if cards in asked:
-                answer_queries[_blocks(len(answers)), THREADS](
+                answer_queries[_blocks(len(answers)), THREADS, stream](
                     cards, headers, layers, winnings, orders, rows, queries, table_of_query, found
                 )
-    return found.copy_to_host(), kept.copy_to_host()[: packed.headers["kept"].sum()]
+    # Numba frees an array once it is dropped, and freeing waits for the GPU.
+    in_use = [headers, layers, winnings, queries, table_of_query, last_rows, orders, rows]
+
+    def results() -> tuple[np.ndarray, np.ndarray]:
+        copies = found.copy_to_host(stream=stream), kept.copy_to_host(stream=stream)
+        stream.synchronize()
+        in_use.clear()
+        return copies[0], copies[1][: packed.headers["kept"].sum()]
+
+    return results
 
 
 def _blocks(threads: int) -> int:
@@ -102,40 +113,54 @@ def _sure_stake(table: Any, winnings: Any, rows: Any, after: int, greatest: int)
 
 
 @cuda.jit(device=True)
-def _best_move(
+def _best_moves(
     table: Any, layers: Any, winnings: Any, orders: Any, rows: Any, cards: int, red: int, wealth: int
-) -> int:
+) -> tuple[int, int]:
+    """The state's move; and, where there is no margin, that of its mirror, which has the colours swapped."""
     layer = layers[table["first_layer"] + cards]
     top_stake = min(layer["top_stake"], wealth)
     if wealth - layer["low"] >= layer["betting"] or top_stake < table["min_bet"]:
-        return 0
+        return 0, 0
     after_red, after_black, stride = _next_states(table, layers, cards, red, wealth)
     if red == 0 or red == cards:
-        return _sure_stake(table, winnings, rows, after_red, top_stake) * (1 if red else -1)
+        move = _sure_stake(table, winnings, rows, after_red, top_stake) * (1 if red else -1)
+        return move, -move
 
-    margin = table["margin"] * orders[cards, red]
-    best, bar = 0, rows[after_red] + rows[after_black] + margin
+    margin, slack = table["margin"] * orders[cards, red], NEARLY if table["planes"] > FIRST_LIMB else 1.0
+    most = winnings[table["first_winning"] + top_stake]
+    most_on_red, most_on_black = rows[after_red + most], rows[after_black + most]
+    best, mirrored, bar = 0, 0, rows[after_red] + rows[after_black] + margin
     for stake in range(table["min_bet"], top_stake + 1):
+        lost_on_red, lost_on_black = rows[after_black - stake], rows[after_red - stake]
+        # If winning the most and losing this stake is no better, no later stake is. Rounded values prove nothing.
+        if not margin and max(most_on_red + lost_on_red, most_on_black + lost_on_black) <= bar * slack:
+            top_stake = stake - 1
+            break
         won = winnings[table["first_winning"] + stake]
-        on_red = rows[after_red + won] + rows[after_black - stake]
-        on_black = rows[after_black + won] + rows[after_red - stake]
+        on_red, on_black = rows[after_red + won] + lost_on_red, rows[after_black + won] + lost_on_black
         if on_red > bar:
-            best, bar = stake, on_red + margin
+            best, mirrored, bar = stake, stake if on_black == on_red else -stake, on_red + margin
         if on_black > bar:
-            best, bar = -stake, on_black + margin
+            best, mirrored, bar = -stake, stake, on_black + margin
         if wealth + won >= table["goal"]:
             top_stake = stake
             break
     if table["planes"] == FIRST_LIMB:
-        return best
+        return best, mirrored
+    return _exact_moves(table, winnings, rows, after_red, after_black, stride, top_stake, bar * NEARLY)
 
-    # The limbs choose among the moves that VALUE cannot tell apart.
-    best, best_red, best_black = 0, after_red, after_black
+
+@cuda.jit(device=True)
+def _exact_moves(
+    table: Any, winnings: Any, rows: Any, after_red: int, after_black: int, stride: int, top_stake: int, near: float
+) -> tuple[int, int]:
+    """The limbs choose among the moves whose VALUE is above `near`."""
+    best, mirrored, best_red, best_black = 0, 0, after_red, after_black
     for turn in range(2 * table["min_bet"], 2 * top_stake + 2):
         move = turn // 2 * (1 - 2 * (turn % 2))
         red_change, black_change = _changes(table, winnings, move)
         if_red, if_black = after_red + red_change, after_black + black_change
-        if rows[if_red] + rows[if_black] > bar * NEARLY:
+        if rows[if_red] + rows[if_black] > near:
             excess = 0.0
             for limb in range(FIRST_LIMB, table["planes"]):
                 step = limb * stride
@@ -144,31 +169,25 @@ def _best_move(
                 )
                 excess = excess * RADIX + difference
             if excess > 0:
-                best, best_red, best_black = move, if_red, if_black
-    return best
+                best, mirrored, best_red, best_black = move, -move, if_red, if_black
+            elif excess == 0 and move == -best:  # the colours tie, so both states bet on red
+                mirrored = best
+    return best, mirrored
 
 
-@cuda.jit
-def place_last_rows(headers: Any, layers: Any, last_rows: Any, rows: Any) -> None:
-    table = headers[cuda.blockIdx.x]
-    size = table["planes"] * (layers[table["first_layer"]]["width"] + 2 * PAD)
-    for place in range(cuda.threadIdx.x, size, cuda.blockDim.x):
-        rows[table["first_row"] + place] = last_rows[table["first_last_row"] + place]
-
-
-@cuda.jit
-def fill_layer(cards: int, headers: Any, layers: Any, winnings: Any, orders: Any, rows: Any, kept: Any) -> None:
-    """Grid: (wealth, state, table)."""
-    place, state, table = cuda.grid(1), cuda.blockIdx.y, headers[cuda.blockIdx.z]
-    if cards >= table["layers"]:
-        return
+@cuda.jit(device=True)
+def _fill_cell(
+    table: Any, layers: Any, winnings: Any, rows: Any, kept: Any, cards: int, red: int, wealth: int, move: int
+) -> None:
     layer = layers[table["first_layer"] + cards]
-    if state >= layer["states"] or place >= layer["width"]:
-        return
-    red, wealth = layer["first_red"] + state, layer["low"] + place
-    move = _best_move(table, layers, winnings, orders, rows, cards, red, wealth)
     if layer["first_kept"] < table["kept"]:
-        kept[table["first_kept"] + layer["first_kept"] + state * layer["width"] + place] = move
+        kept[
+            table["first_kept"]
+            + layer["first_kept"]
+            + (red - layer["first_red"]) * layer["width"]
+            + wealth
+            - layer["low"]
+        ] = move
 
     after_red, after_black, below = _next_states(table, layers, cards, red, wealth)
     red_change, black_change = _changes(table, winnings, move)
@@ -199,6 +218,33 @@ def fill_layer(cards: int, headers: Any, layers: Any, winnings: Any, orders: Any
 
 
 @cuda.jit
+def place_last_rows(headers: Any, layers: Any, last_rows: Any, rows: Any) -> None:
+    table = headers[cuda.blockIdx.x]
+    size = table["planes"] * (layers[table["first_layer"]]["width"] + 2 * PAD)
+    for place in range(cuda.threadIdx.x, size, cuda.blockDim.x):
+        rows[table["first_row"] + place] = last_rows[table["first_last_row"] + place]
+
+
+@cuda.jit
+def fill_layer(cards: int, headers: Any, layers: Any, winnings: Any, orders: Any, rows: Any, kept: Any) -> None:
+    """Grid: (wealth, state, table). Of a state and its mirror, the one with more red searches for both."""
+    place, state, table = cuda.grid(1), cuda.blockIdx.y, headers[cuda.blockIdx.z]
+    if cards >= table["layers"]:
+        return
+    layer = layers[table["first_layer"] + cards]
+    if state >= layer["states"] or place >= layer["width"]:
+        return
+    red, wealth = layer["first_red"] + state, layer["low"] + place
+    has_mirror = not table["margin"] and 0 <= cards - red - layer["first_red"] < layer["states"]
+    if has_mirror and red < cards - red:
+        return
+    move, mirrored = _best_moves(table, layers, winnings, orders, rows, cards, red, wealth)
+    _fill_cell(table, layers, winnings, rows, kept, cards, red, wealth, move)
+    if has_mirror and red > cards - red:
+        _fill_cell(table, layers, winnings, rows, kept, cards, cards - red, wealth, mirrored)
+
+
+@cuda.jit
 def answer_queries(
     cards: int,
     headers: Any,
@@ -218,4 +264,4 @@ def answer_queries(
     layer = layers[table["first_layer"] + cards]
     for plane in range(FIRST_LIMB):
         answers[index, plane] = rows[_row(table, layer, cards, red) + wealth + plane * (layer["width"] + 2 * PAD)]
-    answers[index, MOVE] = _best_move(table, layers, winnings, orders, rows, cards, red, wealth)
+    answers[index, MOVE] = _best_moves(table, layers, winnings, orders, rows, cards, red, wealth)[0]

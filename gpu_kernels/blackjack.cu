@@ -4,10 +4,37 @@
 // Hands of one group whose cells are in shared memory together.
 constexpr int HANDS_PER_TILE = 16;
 
-__device__ double sum_terms(const Term* terms, int first, int end, const double (&products)[MAX_PREFIXES]) {
+// A shoe's tables, as solver/blackjack/shoes.py makes them, which would take the host longer than all else. Grid: (shoe).
+extern "C" __global__ void __launch_bounds__(THREADS) fill_shoes(const int* __restrict__ counts, Shoe* __restrict__ shoes) {
+    counts += blockIdx.x * 10LL;
+    int all_cards = 0;
+    for (int rank = 0; rank < 10; ++rank) all_cards += counts[rank];
+    const bool is_infinite = all_cards == 0;
+    for (int index = threadIdx.x; index < (ALL_RANKS + 1) * SPAN; index += THREADS) {
+        const int rank = index / SPAN, gone = index % SPAN, is_all = rank == ALL_RANKS;
+        const int in_a_deck = is_all ? 52 : rank == TEN ? 16 : 4;
+        const int count = is_infinite ? in_a_deck : is_all ? all_cards : counts[rank], step = !is_infinite;
+        double ways = 1;
+        for (int drawn = 0; drawn < gone; ++drawn) ways *= max(count - step * drawn, is_all);
+        shoes[blockIdx.x].left[rank][gone] = max(count - step * gone, is_all);
+        shoes[blockIdx.x].ways[rank][gone] = is_all ? 1 / ways : ways;
+    }
+}
+
+// One upcard's part of the dealer's plan, which a block reads again for every group of hands.
+struct Dealer {
+    Prefix prefixes[MAX_PREFIXES];
+    Bin bins[MAX_BINS];
+    Cell cells[MAX_CELLS];
+    // The terms, without their padding. Orderings are small whole numbers.
+    float orderings[MAX_TERMS];
+    unsigned short prefix_of[MAX_TERMS];
+};
+
+__device__ double sum_terms(const Dealer& dealer, int first, int end, const double (&products)[MAX_PREFIXES]) {
     double total = 0;
 #pragma unroll 1
-    for (int index = first; index < end; ++index) total += terms[index].orderings * products[terms[index].prefix];
+    for (int index = first; index < end; ++index) total += dealer.orderings[index] * products[dealer.prefix_of[index]];
     return total;
 }
 
@@ -23,6 +50,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
 {
     __shared__ double left[ALL_RANKS + 1][SPAN];
     __shared__ double ways[ALL_RANKS + 1][SPAN];
+    __shared__ Dealer dealer;
     __shared__ double products[MAX_PREFIXES];
     __shared__ double paid[STANDINGS][MAX_BINS];
     __shared__ double by_cell[HANDS_PER_TILE][MAX_CELLS | 1];  // an odd row length spreads hands over the banks
@@ -32,15 +60,24 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
     const int prefix_count = end.first_prefix - start.first_prefix;
     const int bin_count = end.first_bin - start.first_bin;
     const int cell_count = end.first_cell - start.first_cell;
-    prefixes += start.first_prefix;
-    bins += start.first_bin;
-    cells += start.first_cell;
+    const int first_term = bins[start.first_bin].first_term[0];
+    const int term_count = bins[end.first_bin - 1].first_term[STANDINGS] - first_term;
     stand += (blockIdx.x * 10LL + upcard) * removals * hand_count;
 
     for (int index = thread; index < (ALL_RANKS + 1) * SPAN; index += THREADS) {
         const int rank = index / SPAN, gone = index % SPAN;
         left[rank][gone] = shoes[blockIdx.x].left[rank][gone];
         ways[rank][gone] = shoes[blockIdx.x].ways[rank][gone];
+    }
+    for (int index = thread; index < prefix_count; index += THREADS) dealer.prefixes[index] = prefixes[start.first_prefix + index];
+    for (int index = thread; index < cell_count; index += THREADS) dealer.cells[index] = cells[start.first_cell + index];
+    for (int index = thread; index < bin_count; index += THREADS) {
+        dealer.bins[index] = bins[start.first_bin + index];
+        for (int run = 0; run <= STANDINGS; ++run) dealer.bins[index].first_term[run] -= first_term;
+    }
+    for (int index = thread; index < term_count; index += THREADS) {
+        dealer.orderings[index] = terms[first_term + index].orderings;
+        dealer.prefix_of[index] = terms[first_term + index].prefix;
     }
     __syncthreads();
 
@@ -54,8 +91,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
             if (rank != pair_rank && rank != inner_rank) root *= ways[rank][held.cards[rank]];
         for (int index = thread; index < prefix_count; index += THREADS) {
             double product = root;
-            for (int node = index; node != 0; node = prefixes[node].parent) {
-                const Prefix prefix = prefixes[node];
+            for (int node = index; node != 0; node = dealer.prefixes[node].parent) {
+                const Prefix prefix = dealer.prefixes[node];
                 product *= left[prefix.rank][held.cards[prefix.rank] + prefix.seen];
             }
             products[index] = product;
@@ -63,11 +100,11 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
         __syncthreads();
 
         for (int index = thread; index < bin_count; index += THREADS) {
-            const Bin& bin = bins[index];
-            double unbeaten = 2 * sum_terms(terms, bin.first_term[0], bin.first_term[1], products);
+            const Bin& bin = dealer.bins[index];
+            double unbeaten = 2 * sum_terms(dealer, bin.first_term[0], bin.first_term[1], products);
             for (int standing = 0; standing < group.standings; ++standing) {
                 const double equal = standing == STANDINGS - 1
-                    ? 0 : sum_terms(terms, bin.first_term[standing + 1], bin.first_term[standing + 2], products);
+                    ? 0 : sum_terms(dealer, bin.first_term[standing + 1], bin.first_term[standing + 2], products);
                 paid[standing][index] = unbeaten - equal;
                 unbeaten -= 2 * equal;
             }
@@ -84,8 +121,8 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
                 const int standing = hand.standing, inner_cards = hand.cards[inner_rank];
                 double total = 0;
 #pragma unroll 1
-                for (int bin = cells[cell].first_bin; bin < cells[cell].end_bin; ++bin)
-                    total += paid[standing][bin] * ways[inner_rank][inner_cards + bins[bin].inner_cards];
+                for (int bin = dealer.cells[cell].first_bin; bin < dealer.cells[cell].end_bin; ++bin)
+                    total += paid[standing][bin] * ways[inner_rank][inner_cards + dealer.bins[bin].inner_cards];
                 by_cell[member][cell] = total;
             }
             __syncthreads();
@@ -98,7 +135,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) stand_returns(
                 const int all_cards = hands[index].size + other_pair_cards + removed;
                 double total = 0;
                 for (int place = 0; place < cell_count; ++place) {
-                    const Cell cell = cells[place];
+                    const Cell cell = dealer.cells[place];
                     total += by_cell[member][place] * ways[pair_rank][pair_cards + cell.pair_cards]
                         * ways[ALL_RANKS][all_cards + cell.pair_cards + cell.other_cards];
                 }
@@ -270,14 +307,20 @@ __device__ double split_value(const Shoe& shoe, const Round& round, const double
     return total;
 }
 
-// From hand tables to a case's results, with exact splits, so that the tables need not leave the GPU. Grid: (case).
 // A cell that does not exist is 0 / 0.
+__device__ double expected(double value, double played, bool allowed) {
+    const double exists = allowed && played > 0;
+    return exists * value / (exists * played);
+}
+
+// From hand tables to a case's results, with exact splits, so that the tables need not leave the GPU. Grid: (case).
 extern "C" __global__ void __launch_bounds__(THREADS) finish_rounds(
     const Shoe* __restrict__ shoes, const Play* __restrict__ plays, const Round* __restrict__ rounds,
     const double* __restrict__ tables, int slot_count,
     const double* __restrict__ weights,              // [removal, limit, the second card is of the pair's rank]
     const unsigned char* __restrict__ fixed_actions,  // [strategy, slot, upcard], over every slot that can be
-    double* __restrict__ round_ev, double* __restrict__ split_ev, unsigned char* __restrict__ best_action)
+    double* __restrict__ round_ev, double* __restrict__ split_ev, unsigned char* __restrict__ best_action,
+    double* __restrict__ stand_ev, double* __restrict__ hit_ev, double* __restrict__ double_ev)
 {
     __shared__ double splits[100];
     __shared__ double worth[OPENING_COUNT * 10];
@@ -304,9 +347,12 @@ extern "C" __global__ void __launch_bounds__(THREADS) finish_rounds(
         choice.offer(4, giving_up, round.late[upcard] || round.early[upcard]);
 
         worth[10 * hand + upcard] = (first == second ? 1 : 2) * (choice.value - forfeited);
-        best_action[(blockIdx.x * 1LL * OPENING_COUNT + hand) * 10 + upcard] = own.played > 0 || choice.action == 4 ? choice.action : 255;
-        const double exists = may_split && own.played > 0;
-        if (first == second) split_ev[blockIdx.x * 100LL + 10 * first + upcard] = exists * split / (exists * own.played);
+        const long long cell = (blockIdx.x * 1LL * OPENING_COUNT + hand) * 10 + upcard;
+        best_action[cell] = own.played > 0 || choice.action == 4 ? choice.action : 255;
+        stand_ev[cell] = expected(own.values[0], own.played, true);
+        hit_ev[cell] = expected(own.values[1], own.played, true);
+        double_ev[cell] = expected(own.values[2], own.played, true);
+        if (first == second) split_ev[blockIdx.x * 100LL + 10 * first + upcard] = expected(split, own.played, may_split);
     }
     __syncthreads();
 

@@ -1,6 +1,7 @@
 """One GPU, through CuPy. CuPy checks no kernel argument, so every launch is checked here against the source."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from gpu_kernels.program import COMPILE_OPTIONS, KernelParameter, Program, read_source
+from gpu_kernels.streams import STREAMS
 
 PROBE = Program(read_source("probe.cu"))
 
@@ -49,6 +51,9 @@ class Gpu:
         self._cupy = cupy
         self._compiled: dict[tuple[Program, str], Any] = {}
         self.name: str = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.runtime.getDevice())["name"].decode()
+        # Inside `with stream:`, a thread's copies and launches queue on that one. CuPy's pool keeps memory apart for
+        # each stream, so these few serve for good.
+        self.streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(STREAMS)]
 
     def free_bytes(self) -> int:
         """What the driver has free, and what CuPy's pool holds for reuse."""
@@ -57,6 +62,19 @@ class Gpu:
     def upload(self, array: np.ndarray) -> DeviceArray:
         as_bytes = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
         return DeviceArray(self._cupy.asarray(as_bytes), array.shape, array.dtype)
+
+    def download_later(self, array: DeviceArray) -> Callable[[], np.ndarray]:
+        """Queue a copy of the array as it will then be. Calling the result waits for that, and for nothing after it."""
+        size = math.prod(array.shape) * array.dtype.itemsize
+        pinned = np.ndarray(size, np.uint8, self._cupy.cuda.alloc_pinned_memory(size))
+        array.memory.get(out=pinned, blocking=False)
+        copied = self._cupy.cuda.get_current_stream().record()
+
+        def wait() -> np.ndarray:
+            copied.synchronize()
+            return pinned.view(array.dtype).reshape(array.shape)
+
+        return wait
 
     def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
         return self._allocate(self._cupy.empty, shape, np.dtype(dtype))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gpu_kernels.device import NoGpuError, first_line
+from gpu_kernels.streams import STREAMS, StreamTurns
 
 
 @dataclass
@@ -30,6 +31,11 @@ def import_cuda() -> Any:
 def free_bytes() -> float:
     """Infinite in the simulator."""
     return import_cuda().current_context().get_memory_info().free
+
+
+@cache
+def stream_turns() -> StreamTurns:
+    return StreamTurns([import_cuda().stream() for _ in range(STREAMS)])
 
 
 def open_numba_gpu() -> NumbaGpu:

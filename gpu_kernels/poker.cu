@@ -164,20 +164,41 @@ __device__ void ascend(const View& view, const Line& line, const Step& step, flo
     }
 }
 
+// From the root's values under a best response. After both players', the spot stops or is given its next check, by the
+// rule of solver/poker/cfr.py.
+__device__ void judge(const View& view, const Step& step, Progress& progress, unsigned char& active, Scan& scan) {
+    double total = 0;
+    for (int hand = threadIdx.x; hand < view.runout.counts[step.player]; hand += THREADS)
+        total += double(view.hand(step.player, hand).weight) * view.values[hand];
+    __syncthreads();
+    scan.by_thread[threadIdx.x] = total;
+    __syncthreads();
+    if (threadIdx.x) return;
+    for (int thread = 1; thread < THREADS; ++thread) total += scan.by_thread[thread];
+    const double half = total / progress.pair_weight / 2;
+    progress.exploitability = step.player ? max(progress.exploitability + half, 0.0) : half;
+    if (!step.player) return;
+    const int done = step.check;
+    active = progress.exploitability > progress.accuracy && done < progress.max_iterations;
+    if (!active) return;
+    const int wait = done * (min(sqrt(progress.exploitability / progress.accuracy), 2.0) - 1);
+    progress.next_check = min(done + max(wait / CHECK_STEP, 1 + done / 200) * CHECK_STEP, progress.max_iterations);
+}
+
 // Grid: (run-out, share of lines). Only spots of one street may be given more than one step.
 extern "C" __global__ void __launch_bounds__(THREADS) pass_street(
     int phases, int first_runout, int first_step, int end_step, const Step* __restrict__ steps,
-    const unsigned char* __restrict__ active, const Runout* __restrict__ runouts, const Node* __restrict__ nodes,
+    unsigned char* active, Progress* progress, const Runout* __restrict__ runouts, const Node* __restrict__ nodes,
     const Line* __restrict__ lines, const Hand* __restrict__ hands, const Twin* __restrict__ twins,
     const unsigned short* __restrict__ lists, float* regrets, float* sums, float* space, float* roots) {
     __shared__ Scan scan;
     const Runout& runout = runouts[first_runout + blockIdx.x];
-    if (!active[runout.spot]) return;
     const View view{runout, nodes + runout.first_node, hands + runout.first_hand, space + runout.reach, space + runout.values};
     const float* earlier_reach = runout.parent < 0 ? nullptr : space + runouts[runout.parent].reach;
 
-    for (int turn = first_step; turn < end_step; ++turn) {
+    for (int turn = first_step; turn < end_step && active[runout.spot]; ++turn) {
         const Step& step = steps[turn];
+        if (step.check && step.check != progress[runout.spot].next_check) continue;
         const Twin* own_twins = twins + runout.first_twin + step.player * runout.width;
         for (int number = blockIdx.y; number < runout.lines; number += gridDim.y) {
             const Line& line = lines[runout.first_line + number];
@@ -194,6 +215,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) pass_street(
             if (runout.parent < 0)
                 for (int hand = threadIdx.x; hand < runout.counts[step.player]; hand += THREADS)
                     roots[runout.first_hand + step.player * runout.width + hand] = view.values[hand];
+            if (runout.parent < 0 && step.check) judge(view, step, progress[runout.spot], active[runout.spot], scan);
             __syncthreads();
         }
     }

@@ -1,19 +1,18 @@
 """Launching poker.cu over a pack of spots, whose tables stay on the device."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from gpu_kernels import poker_layout
-from gpu_kernels.device import Gpu
-from gpu_kernels.poker_layout import DOWN, LINE, NODE, STEP, UP
+from gpu_kernels.device import DeviceArray, Gpu
+from gpu_kernels.poker_layout import DOWN, LINE, NODE, PROGRESS, STEP, UP
 from gpu_kernels.program import Program, read_source
 
 THREADS = 128
 # Enough to fill an H100 several times over; past that, a block takes more lines.
 _WANTED_BLOCKS = 16_384
-# Keeps a launch short enough for Ctrl-C, and for a display's watchdog.
-_STEPS_PER_LAUNCH = 200
 
 RUNOUT = np.dtype(
     [
@@ -33,12 +32,12 @@ HAND = np.dtype(
 # Of the hands that a run-out's symmetry makes alike. After the last, `next` is past every hand.
 TWIN = np.dtype([("first", "u2"), ("next", "u2")])
 
-_SHARED = ("FOLD", "SHOWDOWN", "DEAL", "TRAIN", "RESPOND", "DOWN", "UP", "NEGLIGIBLE", "DRIFT")
+_SHARED = ("FOLD", "SHOWDOWN", "DEAL", "TRAIN", "RESPOND", "DOWN", "UP", "NEGLIGIBLE", "DRIFT", "CHECK_STEP")
 PROGRAM = Program(
     read_source("poker.cu"),
     {"THREADS": THREADS, "TEAM": 16, "MAX_HANDS": 49 * 48 // 2}
     | {name: getattr(poker_layout, name) for name in _SHARED},
-    {"Node": NODE, "Line": LINE, "Step": STEP, "Runout": RUNOUT, "Hand": HAND, "Twin": TWIN},
+    {"Node": NODE, "Line": LINE, "Step": STEP, "Progress": PROGRESS, "Runout": RUNOUT, "Hand": HAND, "Twin": TWIN},
 )
 
 
@@ -54,13 +53,16 @@ class Pack(NamedTuple):
 
 
 class PokerLauncher:
-    def __init__(self, gpu: Gpu, pack: Pack, runouts_by_street: list[int], table_size: int, space_size: int) -> None:
-        self._gpu = gpu
-        self.regrets, self.sums = (gpu.zeros((max(table_size, 1),), np.float32) for _ in range(2))
-        self._roots = gpu.zeros(pack.hands.shape, np.float32)
-        self._arrays = {name: gpu.upload(array) for name, array in pack._asdict().items()}
-        self._arrays |= {"regrets": self.regrets, "sums": self.sums, "roots": self._roots}
-        self._arrays["space"] = gpu.empty((space_size,), np.float32)
+    def __init__(
+        self, gpu: Gpu, stream: Any, pack: Pack, runouts_by_street: list[int], table_size: int, space_size: int
+    ) -> None:
+        self._gpu, self._stream = gpu, stream
+        with stream:
+            self._regrets, self._sums = (gpu.zeros((max(table_size, 1),), np.float32) for _ in range(2))
+            self._roots = gpu.zeros(pack.hands.shape, np.float32)
+            self._arrays = {name: gpu.upload(array) for name, array in pack._asdict().items()}
+            self._arrays["space"] = gpu.empty((space_size,), np.float32)
+        self._arrays |= {"regrets": self._regrets, "sums": self._sums, "roots": self._roots}
 
         streets, first = [], 0
         for count in runouts_by_street:
@@ -74,14 +76,40 @@ class PokerLauncher:
             *((UP, *each) for each in earlier[::-1]),
         ]
 
+    @property
+    def is_one_street(self) -> bool:
+        return len(self._launches) == 1
+
     def run(self, steps: np.ndarray, active: np.ndarray) -> np.ndarray:
         """Make the passes over the active spots. Returns the roots' values, laid out as the hands are."""
-        arrays = self._arrays | {"steps": self._gpu.upload(steps), "active": self._gpu.upload(active.astype(np.uint8))}
-        together = _STEPS_PER_LAUNCH if len(self._launches) == 1 else 1
+        with self._stream:
+            self._queue(steps, self._gpu.upload(active.astype(np.uint8)), self._gpu.zeros(active.shape, PROGRESS))
+            return self._roots.download()
+
+    def train(self, rounds: Iterable[np.ndarray], progress: np.ndarray) -> np.ndarray:
+        """Make the rounds of passes until every spot has stopped itself. Returns their PROGRESS."""
+        gpu, earlier = self._gpu, None
+        with self._stream:
+            active, on_device = gpu.upload(np.ones(len(progress), np.uint8)), gpu.upload(progress)
+            for steps in rounds:
+                self._queue(steps, active, on_device)
+                # The host looks a round behind, so the GPU never waits for it. A stopped spot ignores the last round.
+                if earlier and not earlier().any():
+                    break
+                earlier = gpu.download_later(active)
+            return on_device.download()
+
+    def download(self, start: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """A part of the flat regrets, and of the flat sums."""
+        with self._stream:
+            return self._regrets.download_part(start, count), self._sums.download_part(start, count)
+
+    def _queue(self, steps: np.ndarray, active: DeviceArray, progress: DeviceArray) -> None:
+        arrays = self._arrays | {"steps": self._gpu.upload(steps), "active": active, "progress": progress}
+        together = len(steps) if self.is_one_street else 1
         for step in range(0, len(steps), together):
-            span = {"first_step": step, "end_step": min(step + together, len(steps))}
+            span = {"first_step": step, "end_step": step + together}
             for phases, first, grid in self._launches:
                 self._gpu.launch(
                     PROGRAM, "pass_street", grid, THREADS, phases=phases, first_runout=first, **span, **arrays
                 )
-        return self._roots.download()

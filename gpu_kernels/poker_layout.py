@@ -24,7 +24,19 @@ LINE = np.dtype([("first_node", "i4"), ("end_node", "i4"), ("reach", "i4", 2)])
 # RESPOND with the best response, and EVALUATE with the player's own average, leaving action values in the regrets.
 TRAIN, RESPOND, EVALUATE = range(3)
 STEP = np.dtype(
-    [("player", "i4"), ("mode", "i4"), ("keep_positive", "f4"), ("keep_negative", "f4"), ("keep_sum", "f4")]
+    [
+        *(("player", "i4"), ("mode", "i4"), ("keep_positive", "f4"), ("keep_negative", "f4"), ("keep_sum", "f4")),
+        ("check", "i4"),  # if not 0, the pass is only for spots that are due a check after so many iterations
+    ]
+)
+# Spots are checked after multiples of this many iterations, and after their last.
+CHECK_STEP = 5
+# How far a spot is, on a back end that decides for itself when to stop. Values are in starting pots.
+PROGRESS = np.dtype(
+    [
+        *((name, "f8") for name in ("accuracy", "pair_weight", "exploitability")),
+        *((name, "i4") for name in ("max_iterations", "next_check")),  # once it has stopped, the iterations it made
+    ]
 )
 
 # The phases of a pass over one street.

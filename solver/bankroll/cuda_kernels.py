@@ -7,14 +7,15 @@ import numpy as np
 
 from gpu_kernels import bankroll
 from gpu_kernels.bankroll_layout import MOVE, PAD
-from gpu_kernels.numba_device import free_bytes, memory_errors
+from gpu_kernels.numba_device import free_bytes, memory_errors, stream_turns
+from gpu_kernels.streams import STREAMS
 from solver.bankroll.lattice import orders
 from solver.bankroll.table_plan import Table
 
-_SHARE_OF_FREE_MEMORY = 0.5
+_SHARE_OF_FREE_MEMORY = 0.8 / STREAMS
 # Bounds the host's copy too.
 _MOST_BYTES = 4 * 10**9
-# Free memory is measured before it is taken, and the simulator is not thread-safe.
+# Neither silencing Numba's warnings nor its simulator is thread-safe.
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -61,6 +62,10 @@ def _fill_together(tables: list[Table]) -> Iterator[tuple[np.ndarray, np.ndarray
     )
     table_of_query = np.repeat(np.arange(len(tables)), sizes["first_query"])
     packed = bankroll.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
-    with _ONE_AT_A_TIME, memory_errors():
-        answers, kept = bankroll.fill_tables(packed, answers)
+    with _ONE_AT_A_TIME:
+        turns = stream_turns()
+    with turns.take() as stream, memory_errors():
+        with _ONE_AT_A_TIME:
+            results = bankroll.queue_tables(packed, answers, stream)
+        answers, kept = results()
     return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

@@ -11,6 +11,7 @@ The cards behind the cut are layers in which no one bets, so every table ends in
 
 import math
 import struct
+from collections.abc import Sequence
 from itertools import starmap
 from operator import add
 from typing import NamedTuple
@@ -23,8 +24,6 @@ from solver.bankroll.rules import Rules
 from solver.bankroll.solved import BYTES_PER_KEPT_MOVE, MAX_TABLE_BYTES, TooLargeError, check_bytes
 
 MAX_MOVES = 10**12
-# Several times quicker than NumPy at a list of tuples.
-_PACKED_LAYER = struct.Struct(f"={len(LAYER)}q")
 
 
 class Layer(NamedTuple):
@@ -37,6 +36,10 @@ class Layer(NamedTuple):
     betting: int
     top_stake: int
     first_kept: int
+
+
+# Several times quicker than NumPy at a list of tuples.
+_PACKED_LAYER = struct.Struct(f"={len(Layer._fields)}q")
 
 
 class Table(NamedTuple):
@@ -82,7 +85,7 @@ class Table(NamedTuple):
 
 
 class Shape(NamedTuple):
-    layers: list[tuple[int, ...]]  # the fields of each Layer; naming them all would slow a small case
+    layers: Sequence[tuple[int, ...]]  # the fields of each Layer; naming them all would slow a small case
     value_limbs: int
     square_limbs: int
 

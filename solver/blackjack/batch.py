@@ -14,7 +14,6 @@ from solver.blackjack.net_wins import net_win_results
 from solver.blackjack.parameters import RULE_NAMES
 from solver.blackjack.rounds import round_results
 from solver.blackjack.run_out import is_tiny, may_run_out, short_dealer
-from solver.blackjack.shoes import ALL_RANKS
 from solver.blackjack.splits import split_values
 from solver.blackjack.stages import Stages, codes, distinct, take
 from solver.blackjack.strategies import FixedPlay, best_play
@@ -24,7 +23,6 @@ _NET_WINS = ("net_win_prob", "round_variance", "net_win_exact")
 _NEED_ROUND = {"round_ev", "removal_effect", *_NET_WINS}
 _NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
 _NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
-_FINISHED_ON_HOST = {"stand_ev", "hit_ev", "double_ev", *_NET_WINS}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
 _CASES_PER_PIECE = 128
@@ -35,8 +33,8 @@ _NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
 class FinishingKernels(Protocol):
     """A GPU solves shoes faster than their hand tables could be fetched and finished on the host."""
 
-    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> Columns:
-        """`round_ev`, `split_ev` and `best_action`, for exact splits in shoes that cannot run out."""
+    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
+        """An order of the cases, and in it the player's results: for exact splits, in shoes that cannot run out."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class BlackjackSolver:
         outputs = {*outputs, *["round_ev"] * (not _NEED_ROUND.isdisjoint(outputs))}
         # Where a case is finished depends on that case alone, so that its neighbours change none of its bits.
         on_device = np.zeros(len(cases["shoe"]), bool)
-        if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_SPLITS and not outputs & _FINISHED_ON_HOST:
+        if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_HANDS and outputs.isdisjoint(_NET_WINS):
             on_device = (cases["split_method"] == "exact") & ~is_tiny(cases)
         for finishing in (False, True):
             chosen = np.flatnonzero(on_device == finishing)
@@ -65,21 +63,21 @@ class BlackjackSolver:
         need_hands, need_splits = bool(_NEED_HANDS & outputs), bool(_NEED_SPLITS & outputs)
         stages = Stages(self.kernels, cases, need_splits, every_pair="split_ev" in outputs)
         if "dealer_prob" in outputs:
-            dealer_prob = _given_upcard(self.kernels.dealer_outcomes(stages.shoes, stages.hit_soft_17), stages.shoes)
+            dealer_prob = _given_upcard(self.kernels.dealer_outcomes(stages.counts, stages.hit_soft_17), stages.counts)
         if "removal_effect" in outputs:
             after_removal = self._after_removals(cases)
 
         # A distribution takes about a second, so each is saved as it comes.
         order, size = np.argsort(stages.rule_set_of, kind="stable"), 1 if outputs & {*_NET_WINS} else _CASES_PER_PIECE
-        size = len(order) if on_device else size
+        finished: Columns = {}
+        if on_device:
+            order, finished = cast(FinishingKernels, self.kernels).finish_rounds(stages, cases, outputs)
+            size = len(order)
         for start in range(0, len(order), size):
             piece = order[start : start + size]
             some, fixed = take(cases, piece), [stages.fixed[index] for index in piece.tolist()]
-            results = {}
-            if on_device:
-                found = cast(FinishingKernels, self.kernels).finish_rounds(stages, cases, outputs)
-                results = {name: values[piece] for name, values in found.items()}
-            elif need_hands:
+            results = dict(finished)
+            if need_hands and not on_device:
                 sample, rule_set = stages.rule_sets(piece)
                 openings, their_shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
                 split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.zeros((1, 10, 10))
@@ -129,8 +127,9 @@ def _requests(cases: Columns) -> Iterator[np.ndarray]:
                 yield indices[last_play // _PLAYS_PER_REQUEST == part]
 
 
-def _given_upcard(joint: np.ndarray, shoes: np.ndarray) -> np.ndarray:
-    upcard_chance = (shoes["left"][:, :10, 0] / shoes["left"][:, ALL_RANKS, :1])[:, :, None]
+def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    counts = np.where(counts.any(axis=1, keepdims=True), counts, ONE_DECK)
+    upcard_chance = (counts / counts.sum(axis=1, keepdims=True))[:, :, None]
     return joint / np.where(upcard_chance > 0, upcard_chance, np.nan)
 
 

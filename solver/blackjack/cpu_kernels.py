@@ -6,7 +6,7 @@ from solver.blackjack.cpu_loops import REMOVALS_PER_PASS, Styles, Workspace, sol
 from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes, most_for_an_upcard
 from solver.blackjack.hand_plan import STANDINGS, unsplit_family
 from solver.blackjack.kernels import Request
-from solver.blackjack.shoes import SPAN
+from solver.blackjack.shoes import SPAN, tables_of_shoes
 from solver.lanes import LANES, MASK, empty_lanes
 
 
@@ -18,22 +18,23 @@ class CpuKernels:
         dealers = [dealer_plan(family.pair_rank, request.hit_soft_17) for family, _ in request.families]
         policies = request.policies * MASK.type(2**LANES - 1)
         work = _workspace(dealers, max(removals for _, removals in request.families))
-        for first in range(0, len(request.shoes), LANES):
-            _fill_lanes(work.left, request.shoes["left"][first : first + LANES])
-            _fill_lanes(work.ways, request.shoes["ways"][first : first + LANES])
+        for first in range(0, len(request.counts), LANES):
+            shoes = tables_of_shoes(request.counts[first : first + LANES])
+            _fill_lanes(work.left, shoes["left"])
+            _fill_lanes(work.ways, shoes["ways"])
             styles = _styles(request.plays, first, policies)
             for (family, removals), dealer in zip(request.families, dealers, strict=True):
                 solve_family(family, dealer, removals, work, styles, tables)
         return tables
 
-    def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+    def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         ways, chances = empty_lanes(11, SPAN), empty_lanes(10 * len(OUTCOMES))
         outcomes = []
-        for first in range(0, len(shoes), LANES):
-            _fill_lanes(ways, shoes["ways"][first : first + LANES])
+        for first in range(0, len(counts), LANES):
+            _fill_lanes(ways, tables_of_shoes(counts[first : first + LANES])["ways"])
             sum_finishes(finishes(hit_soft_17), ways, chances)
             outcomes.append(chances.T.copy())
-        return np.concatenate(outcomes)[: len(shoes)].reshape(len(shoes), 10, len(OUTCOMES))
+        return np.concatenate(outcomes)[: len(counts)].reshape(-1, 10, len(OUTCOMES))
 
 
 def _workspace(dealers: list[DealerPlan], removals: int) -> Workspace:

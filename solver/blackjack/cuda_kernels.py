@@ -18,6 +18,7 @@ from solver.blackjack.dealer_plan import (
     PREFIX,
     TERM,
     UPCARD,
+    DealerPlan,
     dealer_plan,
     finishes,
     most_for_an_upcard,
@@ -53,12 +54,14 @@ class CudaKernels:
     def hand_tables(self, request: Request) -> np.ndarray:
         return self._launcher.hand_tables(_hand_work(request))
 
-    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> Columns:
+    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
         rounds = np.zeros(len(stages.play_of), ROUND)
         strategies = {play: index for index, play in enumerate(stages.distinct_fixed)}
         rounds["play"], rounds["choosing"] = stages.play_of, rules.removals_choosing(cases)
         rounds["fixed"] = [strategies[play] if play else -1 for play in stages.fixed]
-        rounds["blackjack_pays"], rounds["limit"] = cases["blackjack_pays"], rules.hand_limits(cases)
+        rounds["blackjack_pays"] = cases["blackjack_pays"]
+        # Where no split is asked for, the hand tables have no slots for one.
+        rounds["limit"] = rules.hand_limits(cases) if stages.need_splits else 1
         rounds["checked"], rounds["may_double"] = rules.checked_upcards(cases), rules.may_double(cases)
         rounds["late"], rounds["early"] = rules.surrenders(cases)
         rounds["split_hit"], rounds["split_double"] = (
@@ -74,20 +77,19 @@ class CudaKernels:
         found = self._launcher.finish_rounds(
             _hand_work(stages.whole_request()), rounds[order], exact_weights(), actions, outputs
         )
-        places = order.argsort()
-        return {
-            name: values[places].view(np.int8 if name == "best_action" else float) for name, values in found.items()
-        }
+        return order, {name: values.view(np.int8 if name == "best_action" else float) for name, values in found.items()}
 
-    def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
-        return self._launcher.sum_finishes(shoes, finishes(hit_soft_17)).reshape(len(shoes), 10, len(OUTCOMES))
+    def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+        return self._launcher.sum_finishes(counts.astype(np.int32), finishes(hit_soft_17)).reshape(
+            -1, 10, len(OUTCOMES)
+        )
 
 
 def _hand_work(request: Request) -> HandWork:
     work = [
         (family, dealer_plan(family.pair_rank, request.hit_soft_17), removals) for family, removals in request.families
     ]
-    return HandWork(request.shoes, request.plays, request.policies, work, request.slots)
+    return HandWork(request.counts.astype(np.int32), request.plays, request.policies, work, request.slots)
 
 
 @cache
@@ -111,6 +113,7 @@ def program() -> Program:
         "MAX_HANDS": len(unsplit_family().hands),
         "MAX_PREFIXES": most_for_an_upcard(dealers, "first_prefix"),
         "MAX_BINS": most_for_an_upcard(dealers, "first_bin"),
+        "MAX_TERMS": max(map(_most_terms, dealers)),
         "MAX_CELLS": most_for_an_upcard(dealers, "first_cell"),
     }
     records = {
@@ -127,6 +130,14 @@ def program() -> Program:
         "Cell": CELL,
     }
     return blackjack_program(constants, records)
+
+
+def _most_terms(dealer: DealerPlan) -> int:
+    """For one upcard."""
+    if (dealer.terms["orderings"].astype(np.float32) != dealer.terms["orderings"]).any():
+        raise OverflowError("the kernel holds orderings as float32")
+    firsts = dealer.bins["first_term"][dealer.upcards["first_bin"][:-1], 0]
+    return int(np.diff(firsts, append=len(dealer.terms)).max())
 
 
 @cache

@@ -29,7 +29,7 @@ def policy_layer(family: Family, removed: int, choosing: int) -> int:
 
 @dataclass(frozen=True)
 class Request:
-    shoes: np.ndarray  # SHOE
+    counts: np.ndarray  # [shoe, rank]
     hit_soft_17: bool
     plays: np.ndarray  # PLAY, in order of shoe
     # The unsplit family first; each with how many counts of further pair cards (0, 1 ...) to solve it for.
@@ -47,5 +47,5 @@ class Kernels(Protocol):
     def hand_tables(self, request: Request) -> np.ndarray:
         """A hand table for each play; zero in the slots that were not asked for."""
 
-    def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+    def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         """[shoe, upcard, outcome]: the chance of that upcard and that outcome together."""

@@ -6,7 +6,7 @@ from solver.blackjack.cards import unpack
 from solver.blackjack.dealer_plan import OUTCOMES, DealerPlan, dealer_plan, finishes
 from solver.blackjack.hand_plan import STANDINGS, Family, outer_cards, unsplit_family
 from solver.blackjack.kernels import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE, Request, policy_layer
-from solver.blackjack.shoes import ALL_RANKS, deal_chance, upcard_chances
+from solver.blackjack.shoes import ALL_RANKS, deal_chance, tables_of_shoes, upcard_chances
 
 
 class NumpyKernels:
@@ -14,7 +14,7 @@ class NumpyKernels:
 
     def hand_tables(self, request: Request) -> np.ndarray:
         tables = np.zeros((len(request.plays), 3, request.slots, 10))
-        for index, shoe in enumerate(request.shoes):
+        for index, shoe in enumerate(tables_of_shoes(request.counts)):
             rows = np.flatnonzero(request.plays["shoe"] == index)
             hits = np.zeros((len(rows), len(unsplit_family().hands), 10), dtype=bool)
             for family, removals in request.families:
@@ -24,10 +24,10 @@ class NumpyKernels:
                     play_family(shoe, family, request.plays[row], stand, policy, request.policies, tables[row])
         return tables
 
-    def dealer_outcomes(self, shoes: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+    def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         hands, first = finishes(hit_soft_17)
-        chances = hands["orderings"] * deal_chance(shoes, hands["cards"])
-        return _sum_runs(chances, first[:-1], first[1:]).reshape(len(shoes), 10, len(OUTCOMES))
+        chances = hands["orderings"] * deal_chance(tables_of_shoes(counts), hands["cards"])
+        return _sum_runs(chances, first[:-1], first[1:]).reshape(len(counts), 10, len(OUTCOMES))
 
 
 def stand_returns(shoe: np.void, family: Family, dealer: DealerPlan, upcard: int, removals: int) -> np.ndarray:

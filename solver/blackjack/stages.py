@@ -1,5 +1,7 @@
 """The distinct work of some cases that have one soft-17 rule."""
 
+from functools import cached_property
+
 import numpy as np
 
 from solver.blackjack import rules
@@ -16,11 +18,11 @@ from solver.game import Columns
 class Stages:
     def __init__(self, kernels: Kernels, cases: Columns, need_splits: bool = True, every_pair: bool = True) -> None:
         """Without `every_pair`, the pairs that no fixed strategy splits are left out."""
-        self._kernels, self._cases, self._need_splits, self._every_pair = kernels, cases, need_splits, every_pair
+        self._kernels, self._cases, self.need_splits, self._every_pair = kernels, cases, need_splits, every_pair
         self._solved: np.ndarray | None = None
         self.hit_soft_17 = bool(cases["hit_soft_17"][0])
         sample, self.shoe_of = distinct(cases["shoe"])
-        self.shoes = tables_of_shoes(cases["shoe"][sample])
+        self.counts = cases["shoe"][sample]
 
         self.fixed = fixed_plays(cases)
         self.distinct_fixed = [play for play in dict.fromkeys(self.fixed) if play]
@@ -44,9 +46,13 @@ class Stages:
             *(codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
         )
 
+    @cached_property
+    def shoes(self) -> np.ndarray:
+        return tables_of_shoes(self.counts)
+
     def request(self, families: list[tuple[Family, int]]) -> Request:
         layers = [play.hits for play in self.distinct_fixed] or [np.zeros((1, 10, len(unsplit_family().hands)), bool)]
-        return Request(self.shoes, self.hit_soft_17, self._plays, families, np.concatenate(layers))
+        return Request(self.counts, self.hit_soft_17, self._plays, families, np.concatenate(layers))
 
     def whole_request(self) -> Request:
         return self.request([(unsplit_family(), 1), *self._split_families()])
@@ -68,7 +74,7 @@ class Stages:
         return {row: play.first for row, index in enumerate(indices.tolist()) if (play := self.fixed[index])}
 
     def _split_families(self) -> list[tuple[Family, int]]:
-        removals = rules.removals_needed(self._cases).max(axis=0) * self._need_splits
+        removals = rules.removals_needed(self._cases).max(axis=0) * self.need_splits
         if not self._every_pair and all(self.fixed):
             split = np.any([(play.first[PAIRS] == SPLIT).any(axis=1) for play in self.distinct_fixed], axis=0)
             # A hand table is as large as its families need, so one with every removal is kept.

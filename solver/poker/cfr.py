@@ -1,11 +1,13 @@
 """Discounted CFR, run until a best response shows that it is close enough. The passes are the back end's."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from heapq import merge
+from itertools import chain, pairwise
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from gpu_kernels.poker_layout import EVALUATE, RESPOND, STEP, TRAIN
+from gpu_kernels.poker_layout import CHECK_STEP, EVALUATE, PROGRESS, RESPOND, STEP, TRAIN
 from solver.cancel import check_stop
 from solver.poker.showdowns import pair_weight
 from solver.poker.spot import Plan
@@ -13,7 +15,7 @@ from solver.poker.spot import Plan
 # After iteration t, a positive regret keeps t**a / (t**a + 1), a negative one half, and a sum (t / (t + 1))**g.
 # The published g is 2; 3 takes about 6% fewer iterations.
 _REGRET_POWER, _KEEP_NEGATIVE, _SUM_POWER = 1.5, 0.5, 3
-_FIRST_CHECK, _CHECK_STEP = 20, 5
+_FIRST_CHECK = 4 * CHECK_STEP
 
 
 class Tables(Protocol):
@@ -26,6 +28,14 @@ class Tables(Protocol):
 
     def download(self, spot: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         """The start of the flat regrets, and of the flat sums."""
+
+
+@runtime_checkable
+class SelfStopping(Protocol):
+    """Tables on a device, which checks its spots there rather than wait for the host."""
+
+    def train(self, rounds: Iterator[np.ndarray], progress: np.ndarray) -> np.ndarray:
+        """Make these passes until every spot has stopped. Returns their PROGRESS."""
 
 
 class Kernels(Protocol):
@@ -45,35 +55,60 @@ class Outcome(NamedTuple):
 
 def solve(tables: Tables) -> list[Outcome]:
     """When a spot is checked depends on that spot alone, so its neighbours change none of its numbers."""
-    plans, done = tables.plans, 0
-    weights = [pair_weight(plan) for plan in plans]
+    progress = np.zeros(len(tables.plans), PROGRESS)
+    progress["pair_weight"] = [pair_weight(plan) for plan in tables.plans]
+    for name in ("accuracy", "max_iterations"):
+        progress[name] = [getattr(plan.spot, name) for plan in tables.plans]
+    progress["next_check"] = np.minimum(progress["max_iterations"], _FIRST_CHECK)
+    if isinstance(tables, SelfStopping):
+        progress = tables.train(_rounds(progress["max_iterations"].tolist()), progress)
+    else:
+        _train(tables, progress)
+    values = _values(tables, EVALUATE, list(range(len(progress))), progress)
+    stops = progress[["exploitability", "next_check"]].tolist()
+    return [Outcome(0.5 + evs[0], *stop) for evs, stop in zip(values, stops, strict=True)]
 
-    def values(mode: int, spots: list[int]) -> list[list[float]]:
-        steps = np.array([(player, mode, 0, 0, 0) for player in (0, 1)], STEP)
-        return [
-            [
-                float(player.weights @ root) / weights[spot]
-                for player, root in zip(plans[spot].players, roots, strict=True)
-            ]
-            for spot, roots in zip(spots, tables.run(steps, spots), strict=True)
-        ]
 
-    next_checks = {spot: min(_FIRST_CHECK, plan.spot.max_iterations) for spot, plan in enumerate(plans)}
-    stopped = {}
-    while next_checks:
+def _train(tables: Tables, progress: np.ndarray) -> None:
+    active, done = list(range(len(progress))), 0
+    while active:
         check_stop()
-        until = min(next_checks.values())
-        tables.run(training_steps(done, until), list(next_checks))
-        done, due = until, [spot for spot, check in next_checks.items() if check == until]
-        for spot, responses in zip(due, values(RESPOND, due), strict=True):
-            exploitability, wanted = max(sum(responses) / 2, 0.0), plans[spot].spot
+        until = int(progress["next_check"][active].min())
+        tables.run(training_steps(done, until), active)
+        done, due = until, [spot for spot in active if progress[spot]["next_check"] == until]
+        for spot, responses in zip(due, _values(tables, RESPOND, due, progress), strict=True):
+            own, wanted = progress[spot], tables.plans[spot].spot
+            own["exploitability"] = exploitability = max(sum(responses) / 2, 0.0)
             if exploitability <= wanted.accuracy or done == wanted.max_iterations:
-                stopped[spot] = exploitability, done
-                del next_checks[spot]
+                active.remove(spot)
             else:
-                next_checks[spot] = min(_next_check(done, exploitability / wanted.accuracy), wanted.max_iterations)
-    everyone = list(range(len(plans)))
-    return [Outcome(0.5 + evs[0], *stopped[spot]) for spot, evs in enumerate(values(EVALUATE, everyone))]
+                own["next_check"] = min(_next_check(done, exploitability / wanted.accuracy), wanted.max_iterations)
+
+
+def _values(tables: Tables, mode: int, spots: list[int], progress: np.ndarray) -> list[list[float]]:
+    """By spot and player."""
+    return [
+        [
+            float(player.weights @ root) / float(progress[spot]["pair_weight"])
+            for player, root in zip(tables.plans[spot].players, roots, strict=True)
+        ]
+        for spot, roots in zip(spots, tables.run(_both_players(mode), spots), strict=True)
+    ]
+
+
+def _rounds(limits: list[int]) -> Iterator[np.ndarray]:
+    """The training up to each iteration at which some spot may be due a check, and the passes of that check."""
+    checks = merge(range(_FIRST_CHECK, max(limits), CHECK_STEP), sorted(limits))
+    for done, until in pairwise(chain([0], checks)):
+        check_stop()
+        if done < until:
+            yield np.concatenate([training_steps(done, until), _both_players(RESPOND, until)])
+
+
+def _both_players(mode: int, check: int = 0) -> np.ndarray:
+    steps = np.zeros(2, STEP)
+    steps["player"], steps["mode"], steps["check"] = (0, 1), mode, check
+    return steps
 
 
 def training_steps(done: int, until: int) -> np.ndarray:
@@ -89,4 +124,4 @@ def training_steps(done: int, until: int) -> np.ndarray:
 
 def _next_check(done: int, excess: float) -> int:
     """A check costs most of an iteration, so it waits until a quick fall in exploitability would reach the target."""
-    return done + max(int(done * (min(excess**0.5, 2) - 1)) // _CHECK_STEP, 1 + done // 200) * _CHECK_STEP
+    return done + max(int(done * (min(excess**0.5, 2) - 1)) // CHECK_STEP, 1 + done // 200) * CHECK_STEP

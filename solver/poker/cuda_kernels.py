@@ -1,12 +1,14 @@
 """Passes on a GPU: as many spots as fit are packed end to end, and are solved together."""
 
-import threading
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from gpu_kernels.device import Gpu
 from gpu_kernels.poker import HAND, RUNOUT, TWIN, Pack, PokerLauncher
+from gpu_kernels.streams import STREAMS, StreamTurns
 from solver.poker.cards import HAND_BITS
 from solver.poker.memory import table_bytes
 from solver.poker.showdowns import list_starts, lists_of, showdown_lists
@@ -15,6 +17,8 @@ from solver.poker.spot import Plan
 _SHARE_OF_FREE_MEMORY = 0.9
 # This much fills a GPU, and bounds the host's copy of the plans.
 _ENOUGH_BYTES = 8 * 10**9
+# Keeps a launch short enough for Ctrl-C, and for a display's watchdog.
+_RIVER_ROUNDS_PER_LAUNCH = 16
 
 
 class CudaKernels:
@@ -22,15 +26,14 @@ class CudaKernels:
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu, self._room = gpu, gpu.free_bytes() * _SHARE_OF_FREE_MEMORY
-        # Threads pack their spots side by side, and take turns at the GPU's memory.
-        self._turn = threading.Lock()
+        self._streams = StreamTurns(gpu.streams)
 
     def load(self, plans: Iterable[Plan]) -> Iterator["CudaTables"]:
         for together in self._packs(plans):
             tables = CudaTables(together)
-            with self._turn:
+            with self._streams.take(alone=sum(map(_device_bytes, together)) > self._room / STREAMS) as stream:
                 try:
-                    tables.upload(self._gpu)
+                    tables.upload(self._gpu, stream)
                     yield tables
                 finally:
                     tables.launcher = None
@@ -75,10 +78,10 @@ class CudaTables:
         for spot, plan in enumerate(plans):
             self._add(spot, plan)
 
-    def upload(self, gpu: Gpu) -> None:
+    def upload(self, gpu: Gpu, stream: Any) -> None:
         joined = {name: np.concatenate(parts, dtype=parts[0].dtype) for name, parts in self._parts.items() if parts}
         pack, by_street = Pack(self._runouts, **joined), self._counts.sum(axis=1).tolist()
-        self.launcher = PokerLauncher(gpu, pack, by_street, self._sizes["tables"], self._sizes["space"])
+        self.launcher = PokerLauncher(gpu, stream, pack, by_street, self._sizes["tables"], self._sizes["space"])
 
     def run(self, steps: np.ndarray, spots: Sequence[int]) -> list[list[np.ndarray]]:
         assert self.launcher
@@ -91,10 +94,13 @@ class CudaTables:
             for spot in spots
         ]
 
+    def train(self, rounds: Iterator[np.ndarray], progress: np.ndarray) -> np.ndarray:
+        assert self.launcher
+        return self.launcher.train(_joined(rounds) if self.launcher.is_one_street else rounds, progress)
+
     def download(self, spot: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         assert self.launcher
-        start = self._first_cells[spot]
-        return self.launcher.regrets.download_part(start, end), self.launcher.sums.download_part(start, end)
+        return self.launcher.download(self._first_cells[spot], end)
 
     def _take(self, name: str, size: int) -> int:
         self._sizes[name] += size
@@ -135,6 +141,11 @@ class CudaTables:
             if depth < len(plan.streets) - 1:
                 own["children"] = np.bincount([runout.parent for runout in plan.runouts[depth + 1]])
                 own["first_child"] = self._first_runouts[depth + 1, spot] + np.cumsum(own["children"]) - own["children"]
+
+
+def _joined(rounds: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
+    while some := list(islice(rounds, _RIVER_ROUNDS_PER_LAUNCH)):
+        yield np.concatenate(some)
 
 
 def _hands(plan: Plan) -> np.ndarray:

@@ -6,6 +6,7 @@ import pytest
 import tomli_w
 
 import cutcard
+from benchmarks.compiled import Usage
 from gpu_kernels.device import NoGpuError
 from gpu_kernels.numba_device import open_numba_gpu
 from tests.support.bankroll_cases import EVERYTHING, small_cases
@@ -45,6 +46,11 @@ def test_tables_of_every_kind(tmp_path, env):
     assert_cuda_matches_numpy([*cases, *sharing], tmp_path, env)
 
 
+def test_mirror_states_with_ties_between_the_colours(tmp_path, env):
+    case = {"red": 4, "black": 3, "bankroll": 8, "chips": True, "min_bet": 2, "max_bet": 5, "payout": 1.5}
+    assert_cuda_matches_numpy([case, case | {"objective": "target", "target": 24}], tmp_path, env)
+
+
 def test_a_row_wider_than_a_block(tmp_path, env):
     case = {"red": 2, "black": 1, "bankroll": 90, "chips": True, "min_bet": 60, "max_bet": 70, "payout": 0.95}
     assert_cuda_matches_numpy([case], tmp_path, env)
@@ -61,14 +67,11 @@ def test_auto_never_takes_the_simulator(tmp_path):
     assert python("-c", script, cwd=tmp_path, env=SIMULATOR).stdout == "cpu\n"
 
 
-def test_kernels_compile_to_ptx(tmp_path):
+def test_kernels_compile_without_spills(tmp_path):
     """The simulator accepts code that cannot compile."""
     pytest.importorskip("numba_cuda", reason="needs the test extra, on Linux")
-    done = python("-m", "tests.support.bankroll_ptx", cwd=tmp_path)
+    script = "import json, benchmarks.compiled as c; print(json.dumps(c.bankroll_usages()))"
+    done = python("-c", script, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    ptx = json.loads(done.stdout)
-    assert set(ptx) == {"place_last_rows", "fill_layer", "answer_queries"}
-    for text in ptx.values():
-        assert ".target sm_90" in text
-        assert ".entry" in text
-        assert ".local" not in text
+    local_bytes = {name: Usage(*usage).local_bytes for name, usage in json.loads(done.stdout).items()}
+    assert local_bytes == {"place_last_rows": 0, "fill_layer": 0, "answer_queries": 0}

@@ -29,7 +29,7 @@ def test_the_largest_indices(cuda):
 
 
 def test_rounds_finished_on_the_device_with_the_largest_indices(cuda):
-    rng, outputs = np.random.default_rng(1), ["round_ev", "split_ev", "best_action"]
+    rng, outputs = np.random.default_rng(1), ["round_ev", "split_ev", "best_action", "stand_ev", "hit_ev", "double_ev"]
     shoes = [
         {"shoe": random_shoe(rng)},
         {"decks": "inf"},

@@ -1,30 +1,18 @@
 """Every kernel through NVRTC, which needs no GPU."""
 
-import re
 from importlib.resources import files
 
 import pytest
 
+from benchmarks.compiled import Usage, compile_log, usages
 from gpu_kernels import poker
 from gpu_kernels.device import PROBE
-from gpu_kernels.program import COMPILE_OPTIONS, Program, read_source
+from gpu_kernels.program import Program, read_source
 from solver.blackjack import cuda_kernels
 
-nvrtc = pytest.importorskip("cuda.bindings.nvrtc", reason="needs the test extra, on Linux")
+pytest.importorskip("cuda.bindings.nvrtc", reason="needs the test extra, on Linux")
 
 PROGRAMS = {"probe.cu": PROBE, "blackjack.cu": cuda_kernels.program(), "poker.cu": poker.PROGRAM}
-
-
-def compile_log(program, architecture):
-    """Whether the program compiles to machine code, and what the compiler says."""
-    _, handle = nvrtc.nvrtcCreateProgram(program.source.encode(), b"kernels.cu", 0, [], [])
-    # CuPy adds -ftz=true to every compilation.
-    options = [*COMPILE_OPTIONS, "-ftz=true", f"--gpu-architecture={architecture}", "-Xptxas=-v"]
-    (status,) = nvrtc.nvrtcCompileProgram(handle, len(options), [option.encode() for option in options])
-    log = b" " * nvrtc.nvrtcGetProgramLogSize(handle)[1]
-    nvrtc.nvrtcGetProgramLog(handle, log)
-    nvrtc.nvrtcDestroyProgram(handle)
-    return status == nvrtc.nvrtcResult.NVRTC_SUCCESS, log.decode()
 
 
 def test_every_source_file_is_listed():
@@ -34,14 +22,31 @@ def test_every_source_file_is_listed():
 
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_compiles_without_warnings_or_spills(name, architecture, monkeypatch):
-    monkeypatch.setenv("CUDA_CACHE_DISABLE", "1")  # a cached compilation reports nothing
+def test_compiles_without_warnings_or_spills(name, architecture):
     compiled, log = compile_log(PROGRAMS[name], architecture)
     print(log)
     assert compiled
     assert "warning" not in log
-    assert set(re.findall(r"Compiling entry function '(\w+)'", log)) == set(PROGRAMS[name].kernels)
-    assert set(re.findall(r"(\d+) bytes (?:stack frame|spill)", log)) == {"0"}
+    assert {kernel: usage.local_bytes for kernel, usage in usages(log).items()} == dict.fromkeys(
+        PROGRAMS[name].kernels, 0
+    )
+
+
+def test_an_array_on_the_stack_is_reported():
+    source = """extern "C" __global__ void reverse(double* x, int count) {
+        double held[64];
+        for (int place = 0; place < count; ++place) held[place] = x[place];
+        for (int place = 0; place < count; ++place) x[place] = held[count - 1 - place];
+    }"""
+    assert usages(compile_log(Program(source), "sm_90")[1])["reverse"].local_bytes == 512
+
+
+@pytest.mark.parametrize(
+    ("registers", "shared_bytes", "blocks"), [(32, 0, 16), (96, 0, 5), (63, 26_128, 8), (40, 45_000, 5)]
+)
+def test_occupancy(registers, shared_bytes, blocks):
+    """The blocks are those that cuda_occupancy.h of CUDA 13 gives."""
+    assert Usage(registers, shared_bytes, 0).occupancy(128) == blocks * 4 / 64
 
 
 def test_what_only_a_host_compiler_accepts_is_refused():

@@ -5,6 +5,7 @@ import pytest
 from gpu_kernels import poker
 from gpu_kernels.device import Gpu
 from solver.backends import Backend
+from solver.poker import cfr
 from solver.poker.strategy import Strategy
 from tests.support.poker_cases import EVERYTHING, SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
 from tests.support.poker_oracle import Game
@@ -28,6 +29,27 @@ def test_stored_strategies_have_the_reported_exploitability(cuda):
         expected = Game(case).judge(Strategy(case["board"], results["poker_strategy"][index]))
         got = results["ev_oop"][index], results["exploitability"][index]
         assert got == pytest.approx(expected, abs=2e-6 * case["pot"])
+
+
+def test_spots_stop_on_the_device_where_the_host_would_stop_them(cuda, monkeypatch):
+    cases = [random_spot(seed, accuracy=accuracy) for seed, accuracy in enumerate([0.02, 0.002, 0.0005, 0.0002])]
+    cases += [random_spot(9, accuracy=1e-6, max_iterations=limit) for limit in (3, 20, 37)]
+    cases += [random_spot(7, "9s6s3sKs", 2, "cdh", **SMALL_TREE, accuracy=each) for each in (0.1, 0.001)]
+    outputs = ["ev_oop", "exploitability", "iterations"]
+    on_device = solve_poker(cases, cuda, outputs)
+    monkeypatch.setattr(cfr, "SelfStopping", ())
+    on_host = solve_poker(cases, cuda, outputs)
+    assert len(set(on_host["iterations"])) > 5
+    for name in ("iterations", "converged", "ev_oop"):
+        assert on_device[name].tolist() == on_host[name].tolist()
+    assert on_device["exploitability"] == pytest.approx(on_host["exploitability"], abs=1e-7 * cases[0]["pot"])
+
+
+def test_the_device_never_waits_for_the_host_while_it_trains(host_cupy):
+    case = random_spot(7, "9s6s3sKs", 2, "cdh", **SMALL_TREE, accuracy=1e-6, max_iterations=31)
+    assert solve_poker([case], Backend("cuda", "", 1, Gpu(host_cupy)), ["iterations"])["iterations"] == 31
+    # Only the two passes that give the values come later; on a turn, a pass is three launches.
+    assert min(host_cupy.waits) == len(host_cupy.launches) - 6
 
 
 def test_pack_and_grid_change_no_bit(cuda, monkeypatch):

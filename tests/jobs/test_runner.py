@@ -24,7 +24,7 @@ def test_each_stage_is_solved_once_in_any_order(shuffled_cases, tmp_path, monkey
     solve = CpuKernels.hand_tables
 
     def counting(self, request):
-        keys = [(shoe.tobytes(), request.hit_soft_17) for shoe in request.shoes]
+        keys = [(shoe.tobytes(), request.hit_soft_17) for shoe in request.counts]
         dealer_stages.update(keys)
         hand_stages.update((keys[shoe], *play) for shoe, *play in request.plays.tolist())
         return solve(self, request)

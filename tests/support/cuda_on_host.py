@@ -3,7 +3,9 @@
 import os
 import re
 import subprocess
+import threading
 import weakref
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,27 +25,81 @@ class KernelFault(Exception):
 class Memory:
     """Like device memory, this cannot be read by accident: it is no NumPy array."""
 
-    def __init__(self, data):
-        self.data = data
+    def __init__(self, cupy, data, used=None):
+        self.cupy, self.data = cupy, data
+        self.written = used or cupy.current_stream().queued()
 
-    def get(self):
-        return self.data.copy()
+    def use(self):
+        """Work runs at once here, so what would be a race on a GPU is found by asking who has waited for it."""
+        stream, place = self.written
+        if stream is not self.cupy.current_stream() and stream.finished < place:
+            raise KernelFault("an array is used on one stream while another may still be writing it")
+
+    def get(self, out=None, blocking=True):
+        self.use()
+        stream, data = self.cupy.current_stream(), self.data.copy()
+        if blocking:
+            stream.synchronize()
+            return data
+        stream.copies.append((stream.queued()[1], out, data))
+        return out
 
     def __getitem__(self, part):
-        return Memory(self.data[part])
+        return Memory(self.cupy, self.data[part], self.written)
+
+
+class Stream:
+    def __init__(self, cupy):
+        self.cupy, self.copies = cupy, []
+        self.count = self.finished = 0
+
+    def __enter__(self):
+        vars(self.cupy.entered).setdefault("streams", []).append(self)
+
+    def __exit__(self, *error):
+        self.cupy.entered.streams.pop()
+
+    def queued(self):
+        self.count += 1
+        return self, self.count
+
+    def record(self):
+        return SimpleNamespace(synchronize=partial(self.wait_until, self.count))
+
+    def synchronize(self):
+        self.wait_until(self.count)
+
+    def wait_until(self, place):
+        """A copy that does not block arrives only now."""
+        if place == self.count:
+            self.cupy.waits.append(len(self.cupy.launches))
+        self.finished = max(self.finished, place)
+        while self.copies and self.copies[0][0] <= place:
+            _, out, data = self.copies.pop(0)
+            out[:] = data
 
 
 class HostCupy:
     def __init__(self, build_folder, total_bytes=2**30):
         self.build_folder, self.total_bytes = build_folder, total_bytes
-        self.launches = []
-        self._allocations = weakref.WeakSet()
+        # How many launches there had been, each time that the host let a stream run dry.
+        self.launches, self.waits = [], []
+        self.entered, self._default_stream = threading.local(), Stream(self)
+        self._allocations, self._building = weakref.WeakSet(), threading.Lock()
         runtime = SimpleNamespace(
             getDevice=lambda: 0,
             getDeviceProperties=lambda device: {"name": b"host stand-in"},
             memGetInfo=lambda: (self._free_bytes(), self.total_bytes),
         )
-        self.cuda = SimpleNamespace(runtime=runtime)
+        self.cuda = SimpleNamespace(
+            runtime=runtime,
+            Stream=lambda non_blocking: Stream(self),
+            get_current_stream=self.current_stream,
+            alloc_pinned_memory=bytearray,
+        )
+
+    def current_stream(self):
+        return (getattr(self.entered, "streams", None) or [self._default_stream])[-1]
 
     def get_default_memory_pool(self):
         return SimpleNamespace(free_bytes=lambda: 0)
@@ -51,7 +107,7 @@ class HostCupy:
     def asarray(self, array):
         if array.nbytes > self._free_bytes():
             raise MemoryError("out of device memory")
-        memory = Memory(array.copy())
+        memory = Memory(self, array.copy())
         self._allocations.add(memory)
         return memory
 
@@ -62,10 +118,12 @@ class HostCupy:
         return self.asarray(np.full(size, 0xFF, dtype))  # reads as NaN
 
     def RawKernel(self, code, name, options=()):
-        program = self._build(code, options)
+        with self._building:
+            program = self._build(code, options)
 
         def launch(grid, block, arguments):
             self.launches.append((name, grid))
+            self.current_stream().queued()
             _run(program, name, grid, block, arguments)
 
         return launch
@@ -93,7 +151,8 @@ def _run(program, name, grid, block, arguments):
         raise KernelFault(f"invalid or unsupported block {block}")
     message = [np.array([*grid, *block], np.uint32).tobytes()]
     for argument in arguments:
-        is_array = isinstance(argument, Memory)
+        if is_array := isinstance(argument, Memory):
+            argument.use()
         # As in CuPy, a Python int goes in as 64 bits.
         data = (argument.data if is_array else np.asarray(argument)).tobytes()
         message += [np.array([len(data), is_array], np.uint64).tobytes(), data]
@@ -103,4 +162,6 @@ def _run(program, name, grid, block, arguments):
         raise KernelFault(run.stderr.decode())
     returned = np.frombuffer(run.stdout, np.uint8)
     for memory in (argument for argument in arguments if isinstance(argument, Memory)):
-        memory.data[:], returned = returned[: memory.data.size], returned[memory.data.size :]
+        after, returned = returned[: memory.data.size], returned[memory.data.size :]
+        if not np.array_equal(after, memory.data):
+            memory.data[:], memory.written = after, memory.cupy.current_stream().queued()
