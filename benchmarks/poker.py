@@ -21,6 +21,11 @@ SPOTS = Path(__file__).parents[1] / "tests" / "data" / "poker_benchmark.jsonl"
 PEER_FIELDS = ("board", "oop_range", "ip_range", "pot", "stack", "accuracy", *parameters.SIZE_KEYS)
 
 
+def benchmark_cases() -> list[dict[str, Any]]:
+    """The river, the turn and the flop."""
+    return [json.loads(line)["case"] for line in SPOTS.read_text().splitlines()]
+
+
 def timed_solve(case: dict[str, Any], backend: str, threads: int) -> tuple[float, Any]:
     # The peer parses its ranges and builds its tree each time, so cutcard does too.
     for cached in (ranges.parse_range, tree.build_tree, parameters._checked_board):
@@ -62,7 +67,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2, help="to compare with one thread")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    cases = [json.loads(line)["case"] for line in SPOTS.read_text().splitlines()]
+    cases = benchmark_cases()
     device = timed_solve(cases[0], options.backend, 1)[1].attrs["device"]  # also compiles
     print(f"cutcard {cutcard.__version__}, {options.backend} back end, {device}")
     for case in cases:

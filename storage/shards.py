@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -44,13 +45,20 @@ def write_archive(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 def read_archive(path: Path, names: Sequence[str] | None = None) -> dict[str, np.ndarray]:
     with path.open("rb") as file:
         try:
-            with np.load(file) as archive:
-                # A damaged header could make NumPy stop before a member's end, where its checksum is tested.
-                if names is None and archive.zip.testzip():
-                    raise ValueError("a checksum is wrong")
-                return {name: archive[name] for name in names or archive}
+            with ZipFile(file) as archive:
+                every_name = [member.removesuffix(".npy") for member in archive.namelist()]
+                return {name: _read_member(archive, name) for name in names or every_name}
         except Exception as error:  # damage can surface as almost any error
             raise DamagedShardError(f"{path} is damaged ({error})") from error
+
+
+def _read_member(archive: ZipFile, name: str) -> np.ndarray:
+    with archive.open(f"{name}.npy") as member:
+        array = np.lib.format.read_array(member)
+        # A damaged header could make NumPy stop before the member's end, where its checksum is tested.
+        if member.read():
+            raise ValueError(f"{name} is longer than its header says")
+    return array
 
 
 class Shards:

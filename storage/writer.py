@@ -158,8 +158,15 @@ def _write_parameters(file: h5py.File, tables: list[Table], start: int, columns:
     file[CASE][start:end] = np.arange(start, end)
     for table in tables:
         if table.role == "parameter":
-            file[table.name][start:end] = columns[table.name].astype(object if table.is_text else table.stored_dtype)
+            file[table.name][start:end] = _as_stored(table, columns[table.name])
     return end
+
+
+def _as_stored(table: Table, values: np.ndarray) -> np.ndarray:
+    if table.is_text and len(values) and (values == values[0]).all():
+        # Most text is the same in every case, and encoding it once saves half of the time.
+        return np.full(values.shape, values[0].encode(), object)
+    return values.astype(object if table.is_text else table.stored_dtype)
 
 
 def _reserve(file: BinaryIO) -> None:

@@ -16,7 +16,7 @@ from solver.parameters import Whole
 
 _KEYS = ("count", "decks", "cards_left", "seed")
 _DECKS_TABULATED = 16
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,23 @@ class RandomShoes:
         shoes = np.empty((len(indices), 10), np.int32)
         for rank in range(9):
             if self.decks <= _DECKS_TABULATED:
-                below = _every_cumulative(self.decks, rank)[wanted]
+                below, rows = _every_cumulative(self.decks, rank), wanted
             else:
-                below = _cumulative(self.decks, rank, wanted)
-            shoes[:, rank] = np.count_nonzero(below <= uniform[:, rank, None], axis=1)
-            wanted = wanted - shoes[:, rank]
+                below, rows = _cumulative(self.decks, rank, wanted), np.arange(len(wanted))
+            shoes[:, rank] = counts = _search_rows(below, rows, np.ascontiguousarray(uniform[:, rank]))
+            wanted = wanted - counts
         shoes[:, -1] = wanted
         return shoes
+
+
+def _search_rows(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How many entries of its row are at most each value. Every row rises, and ends above its value."""
+    flat, left = table.ravel(), table.shape[1]
+    places = rows * left
+    while left > 1:
+        places += (flat[left // 2 - 1 :].take(places) <= values) * (left // 2)
+        left -= left // 2
+    return places - rows * table.shape[1]
 
 
 def _cumulative(decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ def split_may_hit(cases: Columns) -> np.ndarray:
 def split_may_double(cases: Columns) -> np.ndarray:
     """[case, pair, second card]"""
     by_pair = cases["double_after_split"][:, None] & (~_IS_ACE | (cases["split_aces"] == "double")[:, None])
-    return by_pair[:, :, None] & may_double(cases)[:, OPENING_OF]
+    return by_pair[:, :, None] & may_double(cases).take(OPENING_OF, axis=1)
 
 
 def hand_limits(cases: Columns) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The distinct work of some cases that have one soft-17 rule."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -84,15 +85,22 @@ class Stages:
 
 
 def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One case for each distinct row of the whole-number keys, in rising order; and each case's place among those."""
-    rows = np.column_stack(keys).astype(">u4", order="C")
-    _, sample, place = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_index=True, return_inverse=True)
+    """A case for each distinct row of the keys, which count from 0, in rising order; and each case's place among those."""
+    rows = np.column_stack(keys)
+    sizes = [most + 1 for most in rows.max(axis=0).tolist()]
+    if math.prod(sizes) < 2**63:  # numbers sort several times faster than rows do
+        packed = rows @ np.cumprod([1, *sizes[:0:-1]])[::-1]
+    else:
+        packed = rows.astype(">u4", order="C").view(f"V{4 * len(sizes)}").ravel()
+    _, sample, place = np.unique(packed, return_index=True, return_inverse=True)
     return sample, place
 
 
 def codes(values: np.ndarray) -> np.ndarray:
+    if (values == values[0]).all():  # sorting text is slow
+        return np.zeros(len(values), np.intp)
     return np.unique(values, return_inverse=True)[1]
 
 
 def take(cases: Columns, indices: np.ndarray) -> Columns:
-    return {name: column[indices] for name, column in cases.items()}
+    return {name: column.take(indices, axis=0) for name, column in cases.items()}

@@ -48,7 +48,8 @@ def test_tables_of_every_kind(tmp_path, env):
 
 def test_mirror_states_with_ties_between_the_colours(tmp_path, env):
     case = {"red": 4, "black": 3, "bankroll": 8, "chips": True, "min_bet": 2, "max_bet": 5, "payout": 1.5}
-    assert_cuda_matches_numpy([case, case | {"objective": "target", "target": 24}], tmp_path, env)
+    by_limbs = {"red": 2, "black": 2, "cut": 1, "bankroll": 3, "min_bet": 1, "max_bet": 3}
+    assert_cuda_matches_numpy([case | by_limbs, case | {"objective": "target", "target": 24}], tmp_path, env)
 
 
 def test_a_row_wider_than_a_block(tmp_path, env):

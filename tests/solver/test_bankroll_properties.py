@@ -122,16 +122,21 @@ def test_the_ways_of_a_large_table_change_no_bit(limit, monkeypatch):
     assert_same(solve_bankroll(cases, select_backend("cpu", 2)), expected, tolerance=0)
 
 
-@pytest.mark.parametrize("objective", ["mean", "target"])
-def test_a_tie_between_colours_goes_to_red_in_a_state_and_its_mirror(objective):
-    case = {"red": 7, "black": 7, "bankroll": 20, "chips": True, "min_bet": 2, "max_bet": 9, "payout": 1.5}
-    cases, outputs = [case | {"objective": objective, "target": 70}], [*PLAIN, "policy"]
+@pytest.mark.parametrize(
+    "case",
+    [
+        {"red": 2, "black": 2, "cut": 1, "bankroll": 3, "max_bet": 3},
+        {"red": 7, "black": 7, "bankroll": 20, "min_bet": 2, "max_bet": 9, "objective": "target", "target": 70},
+    ],
+)
+def test_a_tie_between_colours_goes_to_red_in_a_state_and_its_mirror(case):
+    cases, outputs = [case | CHIPS | {"payout": 1.5}], [*PLAIN, "policy"]
     got = solve_bankroll(cases, "cpu", outputs)
     assert_same(got, solve_bankroll(cases, "numpy", outputs))
     policy = got["policy"][0]
-    stakes = np.split(policy["stake"], policy["first_entry"][1:])
-    even = np.concatenate([stakes[run] for run in np.flatnonzero(policy["red_left"] == policy["black_left"])])
-    assert even.min() == 0 < even.max()
+    states = zip(policy["red_left"], policy["black_left"], strict=True)
+    on_red = dict(zip(states, np.split(policy["stake"] > 0, policy["first_entry"][1:]), strict=True))
+    assert any((on_red[red, black] & on_red[black, red]).any() for red, black in on_red if red > black)
 
 
 def test_the_loops_stay_within_their_arrays():
