@@ -10,6 +10,7 @@ from unittest import mock
 import numpy as np
 
 import cutcard
+from benchmarks.blackjack import OUTPUTS
 from benchmarks.timing import spread
 from gpu_kernels.device import Gpu
 from solver.backends import Backend
@@ -47,13 +48,23 @@ def main() -> None:
     parser.add_argument("--shoes", type=int, default=100_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    shoes = {"count": options.shoes, "cards_left": {"from": 104, "to": 312}}
-    job, gpu = {"game": "blackjack", "outputs": ["round_ev", "split_ev"], "shoes": shoes}, idle_gpu()
-    for threads in (1, 2):
+    gpu = idle_gpu()
+    # The default outputs are 15 kB a shoe, so a fifth as many shoes make a long enough run.
+    for outputs, count, threads in (
+        (OUTPUTS, options.shoes, 1),
+        (OUTPUTS, options.shoes, 2),
+        (None, options.shoes // 5, 2),
+    ):
+        job = {
+            "game": "blackjack",
+            "outputs": outputs,
+            "shoes": {"count": count, "cards_left": {"from": 104, "to": 312}},
+        }
         backend = Backend("cuda", gpu.name, threads, gpu)
         with tempfile.TemporaryDirectory() as folder, mock.patch("jobs.workforce.select_backend", return_value=backend):
             runs = [cutcard.run(job, Path(folder, "out.h5")) for _ in range(options.repeats)]
-        print(f"threads = {threads}: {spread([run.cases / run.seconds for run in runs], ' shoes a second', 0)}")
+        rates = spread([run.cases / run.seconds for run in runs], " shoes a second", 0)
+        print(f"{' and '.join(outputs or ['the default outputs'])}, threads = {threads}: {rates}")
 
 
 if __name__ == "__main__":

@@ -1,22 +1,23 @@
 """How near each CPU kernel is to this machine's arithmetic and memory. docs/performance.md has the method."""
 
 import argparse
-import json
 import re
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
 import numpy as np
 
+from benchmarks import counts
 from benchmarks.bankroll import CASE
-from benchmarks.poker import SPOTS
+from benchmarks.poker import benchmark_cases
 from jobs.job_file import job_from_dict, one_case_job
 from solver.bankroll import cpu_kernels as bankroll_kernels
 from solver.bankroll.cpu_values import fill_values
 from solver.bankroll.rules import groups
-from solver.bankroll.table_plan import plan_table, shape_of
+from solver.bankroll.table_plan import Table, plan_table, shape_of
 from solver.blackjack.cpu_kernels import CpuKernels
 from solver.blackjack.cpu_loops import solve_family
 from solver.blackjack.stages import Stages
@@ -24,13 +25,8 @@ from solver.lanes import LANES, load_at, multiply_add, splat, store_at
 from solver.poker.cfr import training_steps
 from solver.poker.cpu_kernels import CpuTables
 from solver.poker.cpu_loops import run_visits
-from solver.poker.memory import table_bytes
 from solver.poker.spot import Plan, spots_of
 
-# docs/architecture.md says where these come from.
-_MULTIPLY_ADDS_PER_SHOE = 22e6
-# In an iteration, regrets are read twice and written once, and sums are read and written once.
-_TRAFFIC_OVER_TABLES = 2.5
 _TURNS, _CHAINS = 10**7, 6
 
 
@@ -65,25 +61,33 @@ def main() -> None:
     bandwidth = 2 * stream.nbytes / best_seconds(lambda: np.negative(stream, out=stream))
     print(f"one thread: {peak / 1e9:.1f} G float64 multiply-adds a second, {bandwidth / 1e9:.1f} GB/s read and written")
 
+    def report(label: str, count: counts.Count, seconds: float, kernel: Any, peak: float = peak) -> None:
+        arithmetic = f"{count.operations / 1e6:,.1f} M operations, {count.operations / seconds / peak:.0%} of the peak"
+        memory = f"{count.bytes / 1e6:,.1f} MB, {count.bytes / seconds / bandwidth:.0%} of it"
+        print(f"{label}: {1000 * seconds:.2f} ms; {arithmetic}; {memory}; {vector_share(kernel)}")
+
     job = job_from_dict({"game": "blackjack", "shoes": {"count": 32, "cards_left": 300}})
     request = Stages(CpuKernels(), job.cases(np.arange(32))).whole_request()
     seconds = best_seconds(lambda: CpuKernels().hand_tables(request)) / 32
-    share = _MULTIPLY_ADDS_PER_SHOE / seconds / peak
-    print(f"blackjack: {1000 * seconds:.2f} ms a shoe, {share:.0%} of the arithmetic; {vector_share(solve_family)}")
+    report("blackjack, one shoe", counts.blackjack_shoe(request), seconds, solve_family)
 
-    ((rules, _, starts),) = groups(one_case_job("bankroll", CASE, None).cases(np.arange(1)))
-    table = plan_table(rules, starts, shape_of(rules, starts), keep=False)
-    seconds = best_seconds(lambda: list(bankroll_kernels.CpuKernels(1).fill([table])), 200)
-    # A bet is an addition and a comparison.
-    share = 2 * table.moves / seconds / peak
-    print(f"bankroll: {1000 * seconds:.2f} ms for {table.moves:,} bets, {share:.0%} of it; {vector_share(fill_values)}")
+    # With log, no bet is skipped.
+    for objective in ("target", "log"):
+        case = one_case_job("bankroll", CASE | {"objective": objective}, None).cases(np.arange(1))
+        ((rules, _, starts),) = groups(case)
+        table = plan_table(rules, starts, shape_of(rules, starts), keep=False)
+        seconds = best_seconds(partial(_fill, table), 200)
+        report(f"bankroll, {objective}", counts.bankroll_table(table), seconds, fill_values)
 
-    flop = json.loads(SPOTS.read_text().splitlines()[-1])["case"]
-    plan = Plan(next(spots_of(one_case_job("poker", flop, None).cases(np.arange(1)))))
-    tables, traffic = CpuTables(plan, 1, None), _TRAFFIC_OVER_TABLES * table_bytes(plan)
+    plan = Plan(next(spots_of(one_case_job("poker", benchmark_cases()[-1], None).cases(np.arange(1)))))
+    tables = CpuTables(plan, 1, None)
     seconds = best_seconds(lambda: tables.run(training_steps(9, 10), [0]))
-    share = traffic / seconds / bandwidth
-    print(f"poker: {1000 * seconds:.0f} ms for {traffic / 1e9:.2f} GB, {share:.0%} of it; {vector_share(run_visits)}")
+    # A vector holds twice as many float32s.
+    report("poker, one iteration of the flop", counts.poker_iteration(plan), seconds, run_visits, 2 * peak)
+
+
+def _fill(table: Table) -> None:
+    list(bankroll_kernels.CpuKernels(1).fill([table]))
 
 
 if __name__ == "__main__":

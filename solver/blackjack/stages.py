@@ -85,7 +85,7 @@ class Stages:
 
 
 def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A case for each distinct row of the keys, which count from 0, in rising order; and each case's place among those."""
+    """A case for each distinct row of the keys (whole, from 0), in rising order; and each case's place among those."""
     rows = np.column_stack(keys)
     sizes = [most + 1 for most in rows.max(axis=0).tolist()]
     if math.prod(sizes) < 2**63:  # numbers sort several times faster than rows do

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,7 @@ def spots_of(cases: Columns) -> Iterator[Spot]:
         )
 
 
+@lru_cache(maxsize=256)
 def _sizes(text: str) -> tuple[float, ...]:
     return tuple(sorted({math.inf if word == ALL_IN else float(word) for word in text.split(",") if word}))
 

@@ -1,0 +1,56 @@
+"""The arithmetic and the memory traffic of each kernel, counted from its plan. They hold for a CPU and a GPU alike."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gpu_kernels.poker_layout import FOLD, SHOWDOWN
+from solver.bankroll.table_plan import Table
+from solver.blackjack.dealer_plan import dealer_plan
+from solver.blackjack.hand_plan import STANDINGS
+from solver.blackjack.kernels import Request
+from solver.poker.spot import Plan
+
+# In an iteration each player's hands are once the opponent's and once the learner's. These are for both together.
+_OPERATIONS_PER_CELL = 16
+_OPERATIONS_PER_HAND = {FOLD: 10, SHOWDOWN: 17}
+
+
+class Count(NamedTuple):
+    # A multiply-add is one.
+    operations: int
+    bytes: int
+
+
+def blackjack_shoe(request: Request) -> Count:
+    """The bytes are the stand returns, written and read, and the hand table."""
+    operations, returns = 0, 0
+    for family, removals in request.families:
+        dealer, hands = dealer_plan(family.pair_rank, request.hit_soft_17), len(family.hands)
+        terms_by_runs = (dealer.bins["first_term"] - dealer.bins["first_term"][:, :1]).sum(axis=0, dtype=int)
+        operations += terms_by_runs[np.minimum(family.groups["standings"] + 1, STANDINGS)].sum()
+        operations += len(family.groups) * len(dealer.prefixes) + hands * (
+            len(dealer.bins) + removals * len(dealer.cells)
+        )
+        operations += 10 * removals * family.hands["draws"].sum(dtype=int)
+        returns += 10 * removals * hands
+    return Count(int(operations), 8 * (2 * returns + 3 * request.slots * 10))
+
+
+def bankroll_table(table: Table) -> Count:
+    """A bet is an addition and a comparison, counted even where a mirror or a bound skips it. A cell's value is
+    written once and read from two states, and its move is written."""
+    layers = table.layers
+    bets = 2 * layers["states"] @ (layers["betting"] * np.maximum(layers["top_stake"] - table.min_bet + 1, 0))
+    return Count(2 * int(bets), (3 * 8 + 4) * int(layers["states"] @ layers["width"]))
+
+
+def poker_iteration(plan: Plan) -> Count:
+    """Regrets are read twice and written once, and sums are read and written once."""
+    cells, hands = int(plan.table_starts[-1]), sum(len(player.hands) for player in plan.players)
+    at_ends = sum(
+        len(runouts) * np.count_nonzero(street.nodes["kind"] == kind) * hands * each
+        for runouts, street in zip(plan.runouts, plan.streets, strict=True)
+        for kind, each in _OPERATIONS_PER_HAND.items()
+    )
+    return Count(cells * _OPERATIONS_PER_CELL + int(at_ends), 5 * 4 * cells)
