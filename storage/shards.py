@@ -9,7 +9,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
@@ -35,9 +35,13 @@ class DamagedShardError(OSError):
     pass
 
 
-def write_archive(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+def write_archive(path: Path, arrays: Mapping[str, np.ndarray | list[np.ndarray]]) -> None:
+    """As `np.savez`, where a list stands for its arrays end to end. Joining and saving them would copy them twice."""
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, **arrays)  # type: ignore[arg-type]
+        with ZipFile(file, "w") as archive:
+            for name, parts in arrays.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    _write_member(member, parts)
         file.flush()
         os.fsync(file.fileno())
 
@@ -50,6 +54,16 @@ def read_archive(path: Path, names: Sequence[str] | None = None) -> dict[str, np
                 return {name: _read_member(archive, name) for name in names or every_name}
         except Exception as error:  # damage can surface as almost any error
             raise DamagedShardError(f"{path} is damaged ({error})") from error
+
+
+def _write_member(member: IO[bytes], parts: np.ndarray | list[np.ndarray]) -> None:
+    if isinstance(parts, np.ndarray):
+        np.lib.format.write_array(member, parts, allow_pickle=False)
+        return
+    dtype, shape = np.result_type(*{part.dtype for part in parts}), (sum(map(len, parts)), *parts[0].shape[1:])
+    np.lib.format.write_array_header_1_0(member, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+    for part in parts:
+        member.write(np.ascontiguousarray(part, dtype).reshape(-1).view(np.uint8).data)
 
 
 def _read_member(archive: ZipFile, name: str) -> np.ndarray:
@@ -72,13 +86,13 @@ class Shards:
         return sorted(self.folder.glob("*.shard"))
 
     def write(self, pieces: Sequence[Piece]) -> None:
-        arrays = {
+        arrays: dict[str, np.ndarray | list[np.ndarray]] = {
             ".job": np.array(self.folder.name),
             ".rows": np.concatenate([piece.rows for piece in pieces]),
             ".devices": np.unique([device for piece in pieces for device in piece.devices]),
         }
         for table in self._tables:
-            arrays[table.name] = np.concatenate([piece.results[table.name] for piece in pieces])
+            arrays[table.name] = [piece.results[table.name] for piece in pieces]
         for group in self._groups:
             cases = [case for piece in pieces for case in piece.results[group.name]]
             for field in group.fields:

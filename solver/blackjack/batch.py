@@ -25,6 +25,8 @@ _NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
 _NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
+# There the tables stay on the device, and the launcher fits them to its memory.
+_PLAYS_PER_DEVICE_REQUEST = 4096
 _CASES_PER_PIECE = 128
 _NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
 
@@ -51,9 +53,9 @@ class BlackjackSolver:
         on_device = np.zeros(len(cases["shoe"]), bool)
         if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_HANDS and outputs.isdisjoint(_NET_WINS):
             on_device = (cases["split_method"] == "exact") & ~is_tiny(cases)
-        for finishing in (False, True):
+        for finishing, most_plays in ((False, _PLAYS_PER_REQUEST), (True, _PLAYS_PER_DEVICE_REQUEST)):
             chosen = np.flatnonzero(on_device == finishing)
-            for indices in (chosen[part] for part in _requests(take(cases, chosen))):
+            for indices in (chosen[part] for part in _requests(take(cases, chosen), most_plays)):
                 for piece, results in self._solve_request(take(cases, indices), outputs, finishing):
                     yield indices[piece], results
 
@@ -111,7 +113,7 @@ class BlackjackSolver:
         return values
 
 
-def _requests(cases: Columns) -> Iterator[np.ndarray]:
+def _requests(cases: Columns, most_plays: int) -> Iterator[np.ndarray]:
     """The cases in parts of one dealer's rule and bounded memory. A shoe is divided only if it is played many ways."""
     for hit_soft_17 in (False, True):
         if len(indices := np.flatnonzero(cases["hit_soft_17"] == hit_soft_17)):
@@ -122,9 +124,9 @@ def _requests(cases: Columns) -> Iterator[np.ndarray]:
                 keys += [some["full_shoe"] * fixed[:, None], *((codes(some[name]) + 1) * fixed for name in names)]
             (_, shoe_of), (sample, play_of) = distinct(some["shoe"]), distinct(*keys)
             plays = np.bincount(shoe_of[sample])
-            last_play = np.where(plays[shoe_of] > _PLAYS_PER_REQUEST, play_of, np.cumsum(plays)[shoe_of] - 1)
-            for part in np.unique(last_play // _PLAYS_PER_REQUEST):
-                yield indices[last_play // _PLAYS_PER_REQUEST == part]
+            last_play = np.where(plays[shoe_of] > most_plays, play_of, np.cumsum(plays)[shoe_of] - 1)
+            for part in np.unique(last_play // most_plays):
+                yield indices[last_play // most_plays == part]
 
 
 def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:

@@ -46,7 +46,7 @@ _MOST_SLOTS = OPENING_COUNT + SLOTS_PER_REMOVAL * len(exact_weights())
 
 class CudaKernels:
     # Bounds host memory; the launcher cuts a batch further where the GPU has too little free.
-    shoes_per_batch = 1024
+    shoes_per_batch = 4096
 
     def __init__(self, gpu: Gpu) -> None:
         self._launcher = _launcher(gpu)

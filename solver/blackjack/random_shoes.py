@@ -32,7 +32,7 @@ class RandomShoes:
         distinct, same = np.unique(indices, return_inverse=True)
         parts = np.array_split(distinct, len(distinct) * 4 * self.decks // _CELLS_AT_ONCE + 1)
         shoes = np.concatenate([self._draw(part) for part in parts])
-        return {"decks": np.full(len(indices), float(self.decks)), "shoe": shoes[same]}
+        return {"decks": np.full(len(indices), float(self.decks)), "shoe": shoes.take(same, axis=0)}
 
     def _draw(self, indices: np.ndarray) -> np.ndarray:
         """Rank by rank, from the hypergeometric distribution of what the later ranks leave."""

@@ -8,6 +8,8 @@ from solver.game import Columns
 _IS_ACE, _IS_TEN = np.arange(10) == ACE, np.arange(10) == TEN
 # A two-card hand with an ace is soft, and so in no range of hard totals.
 _HARD_TOTAL = np.where(FIRST_CARD == ACE, 0, PIPS[FIRST_CARD] + PIPS[SECOND_CARD])
+_DOUBLING_TOTALS = {"any": range(22), "9-11": range(9, 12), "10-11": range(10, 12), "none": range(0)}
+_DOUBLES = np.array([np.isin(_HARD_TOTAL, totals) for totals in _DOUBLING_TOTALS.values()])
 
 
 def checked_upcards(cases: Columns) -> np.ndarray:
@@ -19,8 +21,7 @@ def checked_upcards(cases: Columns) -> np.ndarray:
 def may_double(cases: Columns) -> np.ndarray:
     """[case, hand]"""
     rule = cases["double"][:, None]
-    lowest = np.where(rule == "9-11", 9, 10)
-    return (rule == "any") | ((rule != "none") & (lowest <= _HARD_TOTAL) & (_HARD_TOTAL <= 11))
+    return _DOUBLES.take((rule == np.array(list(_DOUBLING_TOTALS))).argmax(axis=1), axis=0)
 
 
 def split_may_hit(cases: Columns) -> np.ndarray:

@@ -103,4 +103,6 @@ def codes(values: np.ndarray) -> np.ndarray:
 
 
 def take(cases: Columns, indices: np.ndarray) -> Columns:
+    if len(indices) == len(cases["shoe"]) and (indices == np.arange(len(indices))).all():
+        return dict(cases)
     return {name: column.take(indices, axis=0) for name, column in cases.items()}
