@@ -2,9 +2,9 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -122,9 +122,9 @@ class Job:
     @cached_property
     def axis_labels(self) -> Columns:
         """For the axes of the outputs that depend on the cases."""
-        results = [result for result in self.game.results if result.name in self.outputs]
+        axes = [axis for result in self.game.results if result.name in self.outputs for axis in result.axes]
         found: Columns = {}
-        for name, labels_of in {axis.name: axis.labels_of for result in results for axis in result.axes}.items():
+        for name, labels_of in {axis.name: axis.labels_of for axis in axes}.items():
             for start in range(0, self.case_count, _CASES_PER_CHUNK) if labels_of else ():
                 labels = labels_of(self._complete(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count))))  # type: ignore[misc]
                 found[name] = np.union1d(found.get(name, labels), labels)
@@ -173,7 +173,12 @@ def as_column(parameter: Parameter, values: Sequence[Any]) -> np.ndarray:
     return np.array(values, dtype=parameter.dtype)
 
 
-def case_keys(game: Game, kept: Sequence[str] = ()) -> dict[str, Parameter]:
+def case_keys(game: Game, kept: Sequence[str] = ()) -> Mapping[str, Parameter]:
+    return _case_keys(game, tuple(kept))
+
+
+@lru_cache(maxsize=16)
+def _case_keys(game: Game, kept: tuple[str, ...]) -> Mapping[str, Parameter]:
     own = [Text(name, "", "a column of the user's own") for name in kept]
     return {each.name: each for each in (NAME, *own, *filter(None, [game.shorthand]), *game.parameters)}
 

@@ -1,6 +1,8 @@
 """A job's tables and attributes, as storage describes them."""
 
 from collections import Counter
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -21,22 +23,29 @@ SOLVED_BY = Table(
 
 
 def tables_of(job: Job) -> list[Table]:
-    def dimension(axis: Axis) -> Dimension:
-        labels = tuple(job.axis_labels[axis.name].tolist()) if axis.labels_of else axis.labels
-        return Dimension(axis.name, labels, axis.description)
+    labels = tuple((name, tuple(values.tolist())) for name, values in job.axis_labels.items())
+    return list(_tables(job.game, job.kept, tuple([each.name for each in job.parameters]), job.outputs, labels))
+
+
+@lru_cache(maxsize=16)
+def _tables(
+    game: Game, kept: tuple[str, ...], keys: tuple[str, ...], outputs: tuple[str, ...], labels: tuple[Any, ...]
+) -> tuple[Table, ...]:
+    def dimensions(*axes: Axis | None) -> tuple[Dimension, ...]:
+        return tuple(
+            Dimension(axis.name, dict(labels).get(axis.name, axis.labels), axis.description) for axis in axes if axis
+        )
 
     parameters = [
-        Table(
-            each.name, "parameter", each.description, np.dtype(each.dtype), (dimension(each.axis),) if each.axis else ()
-        )
-        for each in job.parameters
+        Table(each.name, "parameter", each.description, np.dtype(each.dtype), dimensions(each.axis))
+        for each in map(case_keys(game, kept).__getitem__, keys)
     ]
     results = [
-        Table(each.name, "result", each.description, np.dtype(each.dtype), tuple(map(dimension, each.axes)), each.flags)
-        for each in job.game.results
-        if each.name in job.outputs
+        Table(each.name, "result", each.description, np.dtype(each.dtype), dimensions(*each.axes), each.flags)
+        for each in game.results
+        if each.name in outputs
     ]
-    return [*parameters, *results, SOLVED_BY]
+    return (*parameters, *results, SOLVED_BY)
 
 
 def result_bytes(job: Job) -> int:

@@ -77,7 +77,8 @@ class Draws(Protocol):
     def columns(self, indices: np.ndarray) -> Columns: ...
 
 
-@dataclass(frozen=True)
+# Compared by identity, which makes it a quick key for a cache.
+@dataclass(frozen=True, eq=False)
 class Game:
     name: str
     parameters: tuple[Parameter, ...]
