@@ -15,7 +15,7 @@ from jobs.job_file import one_case_job
 from solver.backends import Backend
 from solver.blackjack.cuda_kernels import program
 
-# One multiprocessor of compute capability 9.0, from the CUDA C++ Programming Guide and cuda_occupancy.h.
+# One multiprocessor of an H100. The rounding follows cuda_occupancy.h of the CUDA Toolkit.
 _WARPS, _BLOCKS, _PARTITIONS = 64, 32, 4
 _REGISTERS, _REGISTER_UNIT = 65_536, 256
 _SHARED_BYTES, _SHARED_UNIT, _SHARED_RESERVED = 228 * 1024, 128, 1024
