@@ -35,7 +35,9 @@ def idle_gpu() -> Gpu:
         getDevice=int, getDeviceProperties=lambda _: {"name": b"no GPU"}, memGetInfo=lambda: [8e10]
     )
     cupy = SimpleNamespace(
-        cuda=SimpleNamespace(runtime=runtime, Stream=lambda **_: _Stream()), zeros=_Memory, empty=_Memory
+        cuda=SimpleNamespace(runtime=runtime, Device=nullcontext, Stream=lambda **_: _Stream()),
+        zeros=_Memory,
+        empty=_Memory,
     )
     cupy.asarray = lambda array: _Memory(array.size)
     cupy.RawKernel = lambda *_, **__: lambda *_: None

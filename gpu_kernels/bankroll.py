@@ -3,7 +3,6 @@
 solver/bankroll/numpy_kernels.py states the method. Two layers of each table stay on the device, and take turns.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,8 +37,22 @@ class Packed(NamedTuple):
     orders: np.ndarray
 
 
-def queue_tables(packed: Packed, answers: np.ndarray, stream: Any) -> Callable[[], tuple[np.ndarray, np.ndarray]]:
-    """Waits for nothing. Calling the result gives the answers to all the queries, and all the kept moves."""
+class Queued(NamedTuple):
+    """Arrays on the device. Numba frees one once it is dropped, and freeing waits for the GPU, so all are held."""
+
+    answers: Any
+    kept: Any
+    others: tuple[Any, ...]
+
+    def download(self, stream: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The answers to all the queries; and all the kept moves, of which there is at least one."""
+        copies = self.answers.copy_to_host(stream=stream), self.kept.copy_to_host(stream=stream)
+        stream.synchronize()
+        return copies
+
+
+def queue_tables(packed: Packed, answers: np.ndarray, stream: Any) -> Queued:
+    """Waits for nothing."""
     headers, layers, winnings, queries, table_of_query, last_rows, orders, found = (
         cuda.to_device(array, stream=stream) for array in (*packed, answers)
     )
@@ -56,16 +69,7 @@ def queue_tables(packed: Packed, answers: np.ndarray, stream: Any) -> Callable[[
                 answer_queries[_blocks(len(answers)), THREADS, stream](
                     cards, headers, layers, winnings, orders, rows, queries, table_of_query, found
                 )
-    # Numba frees an array once it is dropped, and freeing waits for the GPU.
-    in_use = [headers, layers, winnings, queries, table_of_query, last_rows, orders, rows]
-
-    def results() -> tuple[np.ndarray, np.ndarray]:
-        copies = found.copy_to_host(stream=stream), kept.copy_to_host(stream=stream)
-        stream.synchronize()
-        in_use.clear()
-        return copies[0], copies[1][: packed.headers["kept"].sum()]
-
-    return results
+    return Queued(found, kept, (headers, layers, winnings, queries, table_of_query, last_rows, orders, rows))
 
 
 def _blocks(threads: int) -> int:

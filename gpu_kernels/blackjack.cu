@@ -320,7 +320,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) finish_rounds(
     const double* __restrict__ weights,              // [removal, limit, the second card is of the pair's rank]
     const unsigned char* __restrict__ fixed_actions,  // [strategy, slot, upcard], over every slot that can be
     double* __restrict__ round_ev, double* __restrict__ split_ev, unsigned char* __restrict__ best_action,
-    double* __restrict__ stand_ev, double* __restrict__ hit_ev, double* __restrict__ double_ev)
+    int with_hands, double* __restrict__ stand_ev, double* __restrict__ hit_ev, double* __restrict__ double_ev)
 {
     __shared__ double splits[100];
     __shared__ double worth[OPENING_COUNT * 10];
@@ -349,9 +349,11 @@ extern "C" __global__ void __launch_bounds__(THREADS) finish_rounds(
         worth[10 * hand + upcard] = (first == second ? 1 : 2) * (choice.value - forfeited);
         const long long cell = (blockIdx.x * 1LL * OPENING_COUNT + hand) * 10 + upcard;
         best_action[cell] = own.played > 0 || choice.action == 4 ? choice.action : 255;
-        stand_ev[cell] = expected(own.values[0], own.played, true);
-        hit_ev[cell] = expected(own.values[1], own.played, true);
-        double_ev[cell] = expected(own.values[2], own.played, true);
+        if (with_hands) {
+            stand_ev[cell] = expected(own.values[0], own.played, true);
+            hit_ev[cell] = expected(own.values[1], own.played, true);
+            double_ev[cell] = expected(own.values[2], own.played, true);
+        }
         if (first == second) split_ev[blockIdx.x * 100LL + 10 * first + upcard] = expected(split, own.played, may_split);
     }
     __syncthreads();

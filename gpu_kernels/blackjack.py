@@ -33,14 +33,15 @@ class HandWork(NamedTuple):
     slots: int
 
 
+# These are nine tenths of the results, so they are made only if one is asked for.
+_HAND_RESULTS = ("stand_ev", "hit_ev", "double_ev")
 # What `finish_rounds` gives for each case.
 ROUND_RESULTS: dict[str, tuple[tuple[int, ...], np.dtype]] = {
     "round_ev": ((), np.dtype("f8")),
     "split_ev": ((10, 10), np.dtype("f8")),
     "best_action": ((55, 10), np.dtype("u1")),
-    **dict.fromkeys(("stand_ev", "hit_ev", "double_ev"), ((55, 10), np.dtype("f8"))),
+    **dict.fromkeys(_HAND_RESULTS, ((55, 10), np.dtype("f8"))),
 }
-_ROUND_BYTES = sum(math.prod(shape) * kind.itemsize for shape, kind in ROUND_RESULTS.values())
 
 OnDevice = dict[str, DeviceArray]
 
@@ -65,19 +66,29 @@ class BlackjackLauncher:
         self, hands: HandWork, rounds: np.ndarray, weights: np.ndarray, actions: np.ndarray, outputs: Collection[str]
     ) -> dict[str, np.ndarray]:
         """Those of ROUND_RESULTS that are in `outputs`. `rounds` are in order of play."""
-        gpu = self._gpu
+        gpu, with_hands = self._gpu, any(name in outputs for name in _HAND_RESULTS)
+        made = {name: each for name, each in ROUND_RESULTS.items() if with_hands or name not in _HAND_RESULTS}
 
         def queue(start: int, end: int) -> OnDevice:
             plays = np.searchsorted(hands.plays["shoe"], [start, end])
             own = rounds[slice(*np.searchsorted(rounds["play"], plays))].copy()
             own["play"] -= plays[0]
-            results = {name: gpu.empty((len(own), *shape), kind) for name, (shape, kind) in ROUND_RESULTS.items()}
+            results = {name: gpu.empty((len(own), *shape), kind) for name, (shape, kind) in made.items()}
             arrays = {"rounds": gpu.upload(own), "weights": gpu.upload(weights), "fixed_actions": gpu.upload(actions)}
-            arrays |= self._solve(hands, start, end) | results
-            gpu.launch(self._program, "finish_rounds", (len(own),), THREADS, slot_count=hands.slots, **arrays)
+            arrays |= self._solve(hands, start, end) | dict.fromkeys(_HAND_RESULTS, gpu.empty((1,))) | results
+            gpu.launch(
+                self._program,
+                "finish_rounds",
+                (len(own),),
+                THREADS,
+                slot_count=hands.slots,
+                with_hands=with_hands,
+                **arrays,
+            )
             return {name: result for name, result in results.items() if name in outputs}
 
-        round_bytes = (rounds.itemsize + _ROUND_BYTES) * np.bincount(rounds["play"])
+        result_bytes = sum(math.prod(shape) * kind.itemsize for shape, kind in made.values())
+        round_bytes = (rounds.itemsize + result_bytes) * np.bincount(rounds["play"])
         return self._in_parts(self._shoe_bytes(hands, round_bytes), _plans(hands), queue)
 
     def sum_finishes(self, counts: np.ndarray, finishes: Any) -> np.ndarray:
@@ -100,7 +111,7 @@ class BlackjackLauncher:
         `queue` waits for nothing, so the next thread's kernels start while this one's results are copied.
         """
         parts, start = [], 0
-        with self._streams.take() as stream, stream:
+        with self._streams.take() as stream, self._gpu.on(stream):
             while start < len(shoe_bytes):
                 with self._turn:
                     self._fitting(shoe_bytes[start:])  # says so if not even one shoe fits

@@ -1,7 +1,8 @@
 """One GPU, through CuPy. CuPy checks no kernel argument, so every launch is checked here against the source."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
@@ -50,10 +51,16 @@ class Gpu:
     def __init__(self, cupy: Any) -> None:
         self._cupy = cupy
         self._compiled: dict[tuple[Program, str], Any] = {}
-        self.name: str = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.runtime.getDevice())["name"].decode()
-        # Inside `with stream:`, a thread's copies and launches queue on that one. CuPy's pool keeps memory apart for
-        # each stream, so these few serve for good.
+        self._number = cupy.cuda.runtime.getDevice()
+        self.name: str = cupy.cuda.runtime.getDeviceProperties(self._number)["name"].decode()
+        # CuPy's pool keeps memory apart for each stream, so these few serve for good.
         self.streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(STREAMS)]
+
+    @contextmanager
+    def on(self, stream: Any) -> Iterator[None]:
+        """Queue this thread's copies and launches there. A new thread starts on device 0, whichever was opened."""
+        with self._cupy.cuda.Device(self._number), stream:
+            yield
 
     def free_bytes(self) -> int:
         """What the driver has free, and what CuPy's pool holds for reuse."""

@@ -57,7 +57,7 @@ class PokerLauncher:
         self, gpu: Gpu, stream: Any, pack: Pack, runouts_by_street: list[int], table_size: int, space_size: int
     ) -> None:
         self._gpu, self._stream = gpu, stream
-        with stream:
+        with gpu.on(stream):
             self._regrets, self._sums = (gpu.zeros((max(table_size, 1),), np.float32) for _ in range(2))
             self._roots = gpu.zeros(pack.hands.shape, np.float32)
             self._arrays = {name: gpu.upload(array) for name, array in pack._asdict().items()}
@@ -82,14 +82,14 @@ class PokerLauncher:
 
     def run(self, steps: np.ndarray, active: np.ndarray) -> np.ndarray:
         """Make the passes over the active spots. Returns the roots' values, laid out as the hands are."""
-        with self._stream:
+        with self._gpu.on(self._stream):
             self._queue(steps, self._gpu.upload(active.astype(np.uint8)), self._gpu.zeros(active.shape, PROGRESS))
             return self._roots.download()
 
     def train(self, rounds: Iterable[np.ndarray], progress: np.ndarray) -> np.ndarray:
         """Make the rounds of passes until every spot has stopped itself. Returns their PROGRESS."""
         gpu, earlier = self._gpu, None
-        with self._stream:
+        with self._gpu.on(self._stream):
             active, on_device = gpu.upload(np.ones(len(progress), np.uint8)), gpu.upload(progress)
             for steps in rounds:
                 self._queue(steps, active, on_device)
@@ -101,7 +101,7 @@ class PokerLauncher:
 
     def download(self, start: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """A part of the flat regrets, and of the flat sums."""
-        with self._stream:
+        with self._gpu.on(self._stream):
             return self._regrets.download_part(start, count), self._sums.download_part(start, count)
 
     def _queue(self, steps: np.ndarray, active: DeviceArray, progress: DeviceArray) -> None:

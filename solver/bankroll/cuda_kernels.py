@@ -15,7 +15,7 @@ from solver.bankroll.table_plan import Table
 _SHARE_OF_FREE_MEMORY = 0.8 / STREAMS
 # Bounds the host's copy too.
 _MOST_BYTES = 4 * 10**9
-# Neither silencing Numba's warnings nor its simulator is thread-safe.
+# Silencing Numba's warnings, freeing its arrays and running its simulator are not thread-safe.
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -30,15 +30,16 @@ class CudaKernels:
         for table in tables:
             size = 2 * 8 * table.layer_size + 4 * table.kept
             if pack and (taken + size > room or len(pack) == bankroll.MAX_TABLES):
-                yield from _fill_together(pack)
+                yield from _fill_together(pack, alone=taken > room)
                 pack, taken = [], 0
             pack.append(table)
             taken += size
         if pack:
-            yield from _fill_together(pack)
+            yield from _fill_together(pack, alone=taken > room)
 
 
-def _fill_together(tables: list[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """`alone` is for one table that is larger than a stream's share of the memory."""
     headers = np.zeros(len(tables), bankroll.HEADER)
     for name in ("min_bet", "goal", "margin", "planes", "layer_size", "kept"):
         headers[name] = [getattr(table, name) for table in tables]
@@ -64,8 +65,11 @@ def _fill_together(tables: list[Table]) -> Iterator[tuple[np.ndarray, np.ndarray
     packed = bankroll.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
     with _ONE_AT_A_TIME:
         turns = stream_turns()
-    with turns.take() as stream, memory_errors():
+    with turns.take(alone) as stream, memory_errors():
         with _ONE_AT_A_TIME:
-            results = bankroll.queue_tables(packed, answers, stream)
-        answers, kept = results()
+            queued = bankroll.queue_tables(packed, answers, stream)
+        answers, kept = queued.download(stream)
+        with _ONE_AT_A_TIME:
+            del queued
+    kept = kept[: headers["kept"].sum()]
     return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

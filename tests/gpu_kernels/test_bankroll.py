@@ -63,6 +63,23 @@ def test_whole_decks(tmp_path, env):
     assert_cuda_matches_numpy(small_cases(22, 60, 104), tmp_path, env)
 
 
+@pytest.mark.parametrize(("free_bytes", "alone"), [(10**9, [False]), (1000, [True, True])])
+def test_a_table_over_its_share_of_the_memory_runs_alone(free_bytes, alone, tmp_path):
+    script = f"""
+from unittest import mock
+from gpu_kernels.streams import StreamTurns
+from solver.bankroll import cuda_kernels
+from tests.support.bankroll_cases import solve_bankroll
+
+cuda_kernels.free_bytes = lambda: {free_bytes}
+with mock.patch.object(StreamTurns, "take", autospec=True, side_effect=StreamTurns.take) as take:
+    solve_bankroll([dict(red=1, black=1, chips=True, bankroll=2, max_bet=most) for most in (1, 2)], "cuda")
+print([call.args[1] for call in take.call_args_list])
+"""
+    done = python("-c", script, cwd=tmp_path, env=SIMULATOR)
+    assert done.stdout == f"{alone}\n", done.stderr
+
+
 def test_auto_never_takes_the_simulator(tmp_path):
     script = "import cutcard; print(cutcard.solve('bankroll').attrs['backend'])"
     assert python("-c", script, cwd=tmp_path, env=SIMULATOR).stdout == "cpu\n"

@@ -45,9 +45,9 @@ def test_the_plan_is_uploaded_once_and_nothing_waits_inside_a_batch(host_cupy):
 
 def test_a_race_between_streams_is_caught(host_cupy):
     gpu = Gpu(host_cupy)
-    with gpu.streams[0]:
+    with gpu.on(gpu.streams[0]):
         array = gpu.upload(np.arange(3))
-    with gpu.streams[1]:
+    with gpu.on(gpu.streams[1]):
         with pytest.raises(KernelFault, match="another may still be writing"):
             array.download()
         gpu.streams[0].synchronize()
@@ -55,7 +55,7 @@ def test_a_race_between_streams_is_caught(host_cupy):
 
 
 def test_a_download_that_does_not_block(gpu):
-    with gpu.streams[0]:
+    with gpu.on(gpu.streams[0]):
         assert gpu.download_later(gpu.upload(np.arange(6.0).reshape(2, 3)))().tolist() == [[0, 1, 2], [3, 4, 5]]
 
 
@@ -75,3 +75,11 @@ def test_a_batch_that_needs_all_the_memory_waits_for_both_streams(host_cupy):
             raise MemoryError
         waiting.result(PATIENCE)
     assert order == ["sharing", "alone"]
+
+
+def test_every_thread_uses_the_device_that_was_opened(host_cupy):
+    with host_cupy.cuda.Device(1):
+        cuda = Backend("cuda", "", 1, Gpu(host_cupy))
+    with ThreadPoolExecutor(1) as pool:
+        results = pool.submit(solve_cases, [{}], cuda, ["dealer_prob"]).result()
+    assert_agree(results, solve_cases([{}], "numpy", ["dealer_prob"]))

@@ -5,6 +5,7 @@ import re
 import subprocess
 import threading
 import weakref
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,10 +51,12 @@ class Memory:
 
 class Stream:
     def __init__(self, cupy):
-        self.cupy, self.copies = cupy, []
+        self.cupy, self.device, self.copies = cupy, cupy.current_device(), []
         self.count = self.finished = 0
 
     def __enter__(self):
+        if self.device != self.cupy.current_device():
+            raise RuntimeError("this stream belongs to another device")
         vars(self.cupy.entered).setdefault("streams", []).append(self)
 
     def __exit__(self, *error):
@@ -84,19 +87,32 @@ class HostCupy:
         self.build_folder, self.total_bytes = build_folder, total_bytes
         # How many launches there had been, each time that the host let a stream run dry.
         self.launches, self.waits = [], []
-        self.entered, self._default_stream = threading.local(), Stream(self)
+        self.entered = threading.local()
+        self._default_stream = Stream(self)
         self._allocations, self._building = weakref.WeakSet(), threading.Lock()
         runtime = SimpleNamespace(
-            getDevice=lambda: 0,
+            getDevice=self.current_device,
             getDeviceProperties=lambda device: {"name": b"host stand-in"},
             memGetInfo=lambda: (self._free_bytes(), self.total_bytes),
         )
         self.cuda = SimpleNamespace(
             runtime=runtime,
+            Device=self._on_device,
             Stream=lambda non_blocking: Stream(self),
             get_current_stream=self.current_stream,
             alloc_pinned_memory=bytearray,
         )
+
+    def current_device(self):
+        return getattr(self.entered, "device", 0)
+
+    @contextmanager
+    def _on_device(self, number):
+        before, self.entered.device = self.current_device(), number
+        try:
+            yield
+        finally:
+            self.entered.device = before
 
     def current_stream(self):
         return (getattr(self.entered, "streams", None) or [self._default_stream])[-1]
