@@ -24,7 +24,7 @@ _SHARED_BYTES, _SHARED_UNIT, _SHARED_RESERVED = 228 * 1024, 128, 1024
 class Usage(NamedTuple):
     registers: int
     shared_bytes: int
-    # Spills, and any other use of a thread's stack.
+    # A thread's stack, which holds any spills.
     local_bytes: int
 
     def occupancy(self, threads: int) -> float:
@@ -44,7 +44,9 @@ def usages(log: str) -> dict[str, Usage]:
     found = {}
     for part in log.split("Compiling entry function '")[1:]:
         units = "registers", "bytes smem", "bytes (?:stack frame|spill)"
-        found[part.partition("'")[0]] = Usage(*(sum(map(int, re.findall(rf"(\d+) {unit}", part))) for unit in units))
+        # The linker repeats some of the assembler's figures.
+        figures = (max(map(int, re.findall(rf"(\d+) {unit}", part)), default=0) for unit in units)
+        found[part.partition("'")[0]] = Usage(*figures)
     return found
 
 

@@ -32,6 +32,12 @@ def test_compiles_without_warnings_or_spills(name, architecture):
     )
 
 
+def test_a_figure_that_the_log_repeats_counts_once():
+    log = "Compiling entry function 'fill' for 'sm_90'\n8 bytes stack frame\n"
+    log += "Used 94 registers\nused 94 registers, 16 bytes smem"
+    assert usages(log) == {"fill": Usage(94, 16, 8)}
+
+
 def test_an_array_on_the_stack_is_reported():
     source = """extern "C" __global__ void reverse(double* x, int count) {
         double held[64];
