@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import time
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,14 @@ import numpy as np
 import cutcard
 from benchmarks.timing import ratios, spread
 from jobs.job_file import one_case_job
-from solver.poker import parameters, ranges, tree
+from solver.poker import cards, parameters, ranges, spot, tree
 from solver.poker.memory import table_bytes
 from solver.poker.spot import Plan, spots_of
 
 SPOTS = Path(__file__).parents[1] / "tests" / "data" / "poker_benchmark.jsonl"
 PEER_FIELDS = ("board", "oop_range", "ip_range", "pot", "stack", "accuracy", *parameters.SIZE_KEYS)
+# One solve of a river is too short to time, and is not warm. Each contender makes so many in a row.
+_RIVER_SOLVES = 50
 
 
 def benchmark_cases() -> list[dict[str, Any]]:
@@ -28,7 +31,7 @@ def benchmark_cases() -> list[dict[str, Any]]:
 
 def timed_solve(case: dict[str, Any], backend: str, threads: int) -> tuple[float, Any]:
     # The peer parses its ranges and builds its tree each time, so cutcard does too.
-    for cached in (ranges.parse_range, tree.build_tree, parameters._checked_board):
+    for cached in (ranges.parse_range, tree.build_tree, parameters._checked_board, cards.parse_cards, spot._sizes):
         cached.cache_clear()
     started = time.perf_counter()
     result = cutcard.solve("poker", backend=backend, threads=threads, **case)
@@ -38,18 +41,19 @@ def timed_solve(case: dict[str, Any], backend: str, threads: int) -> tuple[float
 def measure(case: dict[str, Any], options: argparse.Namespace) -> None:
     columns = one_case_job("poker", case, None).cases(np.arange(1))
     line = "\t".join(str(columns[name][0]) for name in PEER_FIELDS) + "\n"
+    solves = _RIVER_SOLVES if len(cards.parse_cards(case["board"])) == 5 else 1
     one, many, answers = [], [], []
     for _ in range(options.repeats):
-        seconds, result = timed_solve(case, options.backend, 1)
-        one.append(seconds)
-        many.append(timed_solve(case, options.backend, options.threads)[0])
+        seconds, results = zip(*(timed_solve(case, options.backend, 1) for _ in range(solves)), strict=True)
+        one.append(median(seconds))
+        many.append(median(timed_solve(case, options.backend, options.threads)[0] for _ in range(solves)))
         if options.peer:
             answer = subprocess.run(
-                shlex.split(options.peer), input=line, stdout=subprocess.PIPE, text=True, check=True
+                shlex.split(options.peer), input=line * solves, stdout=subprocess.PIPE, text=True, check=True
             )
-            answers.append([float(word) for word in answer.stdout.split()])
+            answers.append(np.median(np.loadtxt(answer.stdout.splitlines(), ndmin=2), axis=0))
 
-    size = table_bytes(Plan(next(spots_of(columns))))
+    result, size = results[0], table_bytes(Plan(next(spots_of(columns))))
     print(f"\n{case['board']}; median (least to greatest) of {options.repeats}")
     print(f"  ev_oop {result.ev_oop.item():.4f}, {size / 1e6:,.1f} MB, {result.iterations.item():.0f} iterations")
     print(f"  warm cutcard.solve, 1 thread: {spread(one, ' s', 4)}")

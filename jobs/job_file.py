@@ -26,6 +26,7 @@ from solver.parameters import TableFile
 
 _TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
 MAX_JOB_BYTES = 10**7
+_HERE = Path()
 # TOML's words are in lower case. Strings and comments are matched only to be passed over.
 _WORD = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|\b((?i:true|false|inf))\b""")
 
@@ -50,7 +51,7 @@ def parse_toml(text: str) -> dict[str, Any]:
 def job_from_dict(job: Mapping[str, Any]) -> Job:
     """`cases` is relative to the current folder."""
     document = _plain(job)
-    return replace(_job(document, Places("the job"), Path()), text=_as_toml(document))
+    return replace(_job(document, Places("the job"), _HERE), text=_as_toml(document))
 
 
 def _as_toml(document: dict[str, Any]) -> str:
@@ -72,7 +73,7 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
             raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
         columns[key] = as_column(parameter, members)
     listed = Listed(
-        1, _with_tables(game, columns, Path()), lambda _: game.name, given=dict.fromkeys(columns, np.ones(1, bool))
+        1, _with_tables(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
     )
     job = Job(game, _outputs(game, _plain(outputs)), listed, {})
     job.check_shorthand()

@@ -20,6 +20,7 @@ SOLVED_BY = Table(
     np.dtype(np.int8),
     flags=tuple(enumerate(("numpy", "cpu", "cuda"))),
 )
+_BACKEND_CODES = {name: np.array([code], SOLVED_BY.dtype) for code, name in SOLVED_BY.flags}
 
 
 def tables_of(job: Job) -> list[Table]:
@@ -54,8 +55,7 @@ def result_bytes(job: Job) -> int:
 
 
 def solved_by(backend: Backend, count: int) -> Columns:
-    codes = {name: code for code, name in SOLVED_BY.flags}
-    return {SOLVED_BY.name: np.full(count, codes[backend.name], SOLVED_BY.dtype)}
+    return {SOLVED_BY.name: _BACKEND_CODES[backend.name].repeat(count)}
 
 
 def reserved_names(game: Game) -> set[str]:
@@ -86,7 +86,11 @@ def provenance(job: Job, backend: str, device: str) -> dict[str, str]:
 
 def count_cautions(job: Job, results: Columns) -> Counter[str]:
     """How many of these cases each caution applies to."""
-    return +Counter({each.caution: int((~results[each.name]).sum()) for each in job.game.results if each.caution})
+    counts: Counter[str] = Counter()
+    for each in job.game.results:
+        if each.caution and (count := int(np.count_nonzero(~results[each.name]))):
+            counts[each.caution] = count
+    return counts
 
 
 def caution_messages(job: Job, counts: Counter[str]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from collections.abc import Collection, Generator, Iterator
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -18,6 +19,7 @@ from storage.shards import Piece
 # How long a run may wait for a result before it sees to its other duties.
 TICK_SECONDS = 0.25
 _MOST_WAITING = 64
+_FEWEST_CASES_MADE = 256
 
 
 class Workforce(Protocol):
@@ -73,16 +75,18 @@ class Threads:
         finished: queue.SimpleQueue[Piece | BaseException] = queue.SimpleQueue()
         taking, stop = threading.Lock(), threading.Event()
 
-        def next_batch() -> np.ndarray | None:
+        with_cases = _with_cases(job, batches)
+
+        def next_batch() -> tuple[np.ndarray, Columns] | None:
             check_stop()
             with taking:
-                return next(batches, None)
+                return next(with_cases, None)
 
         def work() -> None:
             try:
                 with stoppable(stop):
-                    while (rows := next_batch()) is not None:
-                        for piece in self._solver.pieces(rows, job.cases(rows), job.outputs):
+                    while batch := next_batch():
+                        for piece in self._solver.pieces(*batch, job.outputs):
                             finished.put(piece)
                             while finished.qsize() > _MOST_WAITING and not stop.is_set():
                                 time.sleep(0.001)
@@ -109,3 +113,15 @@ class Threads:
             for thread in threads:
                 if thread.is_alive():
                     thread.join()
+
+
+def _with_cases(job: Job, batches: Iterator[np.ndarray]) -> Iterator[tuple[np.ndarray, Columns]]:
+    """Making one case costs nearly as much as making hundreds, so those of small batches are made together."""
+    for first in batches:
+        some, ends = [first], [0, len(first)]
+        while ends[-1] < _FEWEST_CASES_MADE and (rows := next(batches, None)) is not None:
+            some.append(rows)
+            ends.append(ends[-1] + len(rows))
+        cases = job.cases(np.concatenate(some))
+        for rows, (start, end) in zip(some, pairwise(ends), strict=True):
+            yield rows, {name: column[start:end] for name, column in cases.items()}

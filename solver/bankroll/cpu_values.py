@@ -56,6 +56,11 @@ def _fill_state(work: Work, cards: int, red: int, moves: Any, mirrored: Any, bes
     store_at(mirrored, open_end, zero)
 
     store_at(rows, row - PAD, splat(-np.inf))
+    if filled == open_end and work.planes == FIRST_LIMB and 0 < red < cards:  # the commonest rest of a row
+        for place in range(filled, layer.width, LANES):
+            store_at(rows, row + place, load_at(rows, after.red + place) + load_at(rows, after.black + place))
+            keep_rolled()
+        return open_end
     for place in range(filled, layer.width, LANES):
         move = load_at(moves, place) if place < open_end else zero
         _store_value(work, row + place, layer.width + 2 * PAD, along(after, place), move, red, cards - red)

@@ -64,7 +64,8 @@ def complete(cases: Columns) -> Columns:
         "flat_bet must be from min_bet to max_bet.": flat & ((flat_bet < least) | (flat_bet > most)),
         'the objective stop has no bets, so its play must be "optimal".': (objective == "stop") & (play != "optimal"),
     }
-    if (found := np.array(list(conflicts.values()))).any():
+    if np.count_nonzero(found := np.concatenate(list(conflicts.values()))):
+        found = found.reshape(len(conflicts), -1)
         index = int(found.any(axis=0).argmax())
         raise CaseError(index, list(conflicts)[found[:, index].argmax()])
     return cases | {"flat_bet": flat_bet}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from fractions import Fraction
 from functools import lru_cache
+from operator import mul, not_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from solver.game import Columns
 
 START = np.dtype([("red", "i8"), ("black", "i8"), ("bankroll", "f8")])
+_START_KEYS = ("red", "black", "bankroll")
 _KEYS = ("objective", "play", "chips", "cut", "payout", "min_bet", "max_bet", "flat_bet", "kelly_fraction")
 
 
@@ -41,7 +43,7 @@ class Rules(NamedTuple):
 
     def stake_to_win(self, amounts: Any) -> Any:
         """The least stake, limits aside, that wins so much."""
-        return -times(-amounts, 1 / self.payout)
+        return -_scaled(-amounts, *self.payout.as_integer_ratio()[::-1])
 
     def capped(self, stakes: np.ndarray) -> np.ndarray:
         return stakes if self.max_bet == math.inf else np.minimum(stakes, self.max_bet)
@@ -49,30 +51,32 @@ class Rules(NamedTuple):
 
 def times(amounts: Any, factor: Fraction) -> Any:
     """`floor(amounts * factor)` without rounding or overflow on the way, for a whole number or an array of them."""
-    if isinstance(amounts, np.ndarray):
+    return _scaled(amounts, *factor.as_integer_ratio())
+
+
+def _scaled(amounts: Any, numerator: int, denominator: int) -> Any:
+    if isinstance(amounts, np.ndarray) and numerator != denominator:
         largest = int(np.abs(amounts).max(initial=1))
-        if max(largest * factor.numerator, factor.denominator) >= 2**63:
-            wide = amounts.astype(object) * factor.numerator // factor.denominator
-            return wide.astype(amounts.dtype) if largest * factor < 2**62 else wide
-    return amounts * factor.numerator // factor.denominator
+        if max(largest * numerator, denominator) >= 2**63:
+            wide = amounts.astype(object) * numerator // denominator
+            return wide.astype(amounts.dtype) if largest * numerator < 2**62 * denominator else wide
+    return amounts * numerator // denominator
 
 
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
     """Each distinct set of rules, with the indices of its cases and their starts."""
-    starts = np.empty(len(cases["red"]), START)
-    for name in ("red", "black", "bankroll"):
-        starts[name] = cases[name]
+    reds, blacks, bankrolls, targets, *others = [cases[name].tolist() for name in (*_START_KEYS, "target", *_KEYS)]
+    starts = np.array(list(zip(reds, blacks, bankrolls, strict=True)), START)
     # A target that is not given is NaN, which equals nothing.
-    columns = [cases["red"] * cases["black"] == 0, np.fmin(cases["target"], math.inf), *map(cases.__getitem__, _KEYS)]
-    as_written: dict[tuple[Any, ...], list[int]] = {}
-    for index, key in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
-        as_written.setdefault(key, []).append(index)
+    targets = [math.inf if math.isnan(target) else target for target in targets]
     members: dict[Rules, list[int]] = {}
-    for key, indices in as_written.items():
-        members.setdefault(_rules(*key), []).extend(indices)
+    as_written: dict[tuple[Any, ...], list[int]] = {}
+    for index, key in enumerate(zip(map(not_, map(mul, reds, blacks)), targets, *others, strict=True)):
+        if key not in as_written:
+            as_written[key] = members.setdefault(_rules(*key), [])
+        as_written[key].append(index)
     for rules, indices in members.items():
-        in_order = np.array(sorted(indices))
-        yield rules, in_order, starts[in_order]
+        yield rules, (own := np.array(indices)), starts.take(own)
 
 
 @lru_cache(maxsize=1024)

@@ -56,6 +56,7 @@ class Table(NamedTuple):
     last_row: np.ndarray
     # How many moves to keep for the policy: all, or none.
     kept: int
+    layer_places: int
 
     @property
     def planes(self) -> int:
@@ -63,17 +64,12 @@ class Table(NamedTuple):
 
     @property
     def layer_size(self) -> int:
-        return self.planes * int((self.layers["states"] * (self.layers["width"] + 2 * PAD)).max())
-
-    @property
-    def moves(self) -> int:
-        """Roughly, as a measure of work."""
-        return 2 * int(self.layers["states"] @ (self.layers["betting"] * self.layers["top_stake"]))
+        return self.planes * self.layer_places
 
     @property
     def first_query(self) -> np.ndarray:
         """By cards left, with one more entry for the end."""
-        return np.searchsorted(self.queries["cards"], np.arange(len(self.layers) + 1))
+        return self.queries["cards"].searchsorted(np.arange(len(self.layers) + 1))
 
     def start(self, rows: np.ndarray, answers: np.ndarray) -> None:
         """Put the last row, padded, at the start of the flat `rows`, and answer for decks that have no cards."""
@@ -88,10 +84,13 @@ class Shape(NamedTuple):
     layers: Sequence[tuple[int, ...]]  # the fields of each Layer; naming them all would slow a small case
     value_limbs: int
     square_limbs: int
+    # In one plane of the largest layer, with the padding.
+    layer_places: int
+    top_stake: int
 
     @property
     def kept(self) -> int:
-        return Layer(*self.layers[0]).first_kept
+        return self.layers[0][-1]
 
 
 def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
@@ -106,6 +105,7 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
 
     won, staked = rules.payout.as_integer_ratio()
     layers, kept, low, high = [], 0, bankrolls[lattice.cards][0], 0
+    most_places = greatest_stake = 0
     # Python's min and max would take a tenth of a small case's whole solve.
     red, black, cut, least_stake, below_goal = lattice.red, lattice.black, rules.cut, rules.min_bet, rules.target - 1
     for cards in range(lattice.cards, -1, -1):
@@ -118,6 +118,8 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
         first_red = cards - black if cards > black else 0
         states, width = (cards if cards < red else red) + 1 - first_red, high - low + 1
         layers.append((first_red, states, low, width, richest - low + 1, top_stake, kept))
+        most_places = places if (places := states * (width + 2 * PAD)) > most_places else most_places
+        greatest_stake = top_stake if top_stake > greatest_stake else greatest_stake
         kept += states * width if cards > cut else 0
         low, reached = low - top_stake if low > top_stake else 0, richest + top_stake * won // staked
         high = reached if reached > high else high
@@ -125,8 +127,10 @@ def shape_of(rules: Rules, starts: np.ndarray) -> Shape:
     top_reds = lattice.reds(lattice.cards)
     most_orders = math.comb(lattice.cards, min(max(lattice.cards // 2, top_reds[0]), top_reds[-1]))
     if rules.objective == "mean":
-        return Shape(layers[::-1], _limbs(most_orders * width), _limbs(most_orders * width**2))
-    return Shape(layers[::-1], _limbs(most_orders) if rules.objective == "target" and most_orders > 2**53 else 0, 0)
+        limbs = _limbs(most_orders * width), _limbs(most_orders * width**2)
+    else:
+        limbs = _limbs(most_orders) if rules.objective == "target" and most_orders > 2**53 else 0, 0
+    return Shape(layers[::-1], *limbs, most_places, greatest_stake)
 
 
 def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
@@ -142,8 +146,7 @@ def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
 
 def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
     planes = FIRST_LIMB + shape.value_limbs + shape.square_limbs
-    two_layers = 2 * 8 * planes * max(states * (width + 2 * PAD) for _, states, _, width, *_ in shape.layers)
-    check_bytes(two_layers + keep * BYTES_PER_KEPT_MOVE * shape.kept)
+    check_bytes(2 * 8 * planes * shape.layer_places + keep * BYTES_PER_KEPT_MOVE * shape.kept)
     # States of one colour need no search.
     moves = sum(
         (states - (first_red == 0) - (first_red + states > cards)) * betting * 2 * (top_stake - rules.min_bet + 1)
@@ -155,22 +158,18 @@ def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
 
 def plan_table(rules: Rules, starts: np.ndarray, shape: Shape, keep: bool) -> Table:
     """`starts` are in order of cards."""
-    queries = np.empty(len(starts), QUERY)
-    queries["cards"], queries["red"], queries["wealth"] = (
-        starts["red"] + starts["black"],
-        starts["red"],
-        starts["bankroll"],
-    )
+    queries = np.array([(red + black, red, bankroll) for red, black, bankroll in starts.tolist()], QUERY)
     layers = np.frombuffer(bytearray().join(starmap(_PACKED_LAYER.pack, shape.layers)), LAYER)
     return Table(
         layers,
         queries,
-        rules.winnings(np.arange(layers["top_stake"].max() + 1)),
+        rules.winnings(np.arange(shape.top_stake + 1)),
         rules.min_bet,
         min(rules.target, 2**62),
         TIE if rules.objective == "log" else 0.0,
         _last_row(rules, shape),
         keep * shape.kept,
+        shape.layer_places,
     )
 
 

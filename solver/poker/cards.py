@@ -1,7 +1,7 @@
 """Cards, two-card hands and boards. A card is 4 * rank + suit."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations, permutations
 
 import numpy as np
@@ -44,6 +44,7 @@ def names(cards: tuple[int, ...] | list[int]) -> str:
     return "".join(CARD_NAMES[card] for card in cards)
 
 
+@lru_cache(maxsize=4096)
 def parse_cards(text: str) -> tuple[int, ...]:
     cards: list[int] = []
     for card, other in re.findall(rf"({CARD_PATTERN})|([^\s,]{{1,2}})", plain(text)):

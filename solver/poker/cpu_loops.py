@@ -69,6 +69,8 @@ def _descend(work: Work, step: Any, visit: Any, street: Any, block: Any, places:
                 _divide_reach(work, step, 2, table, source, children)
             elif node.actions == 3:
                 _divide_reach(work, step, 3, table, source, children)
+            elif node.actions == 4:
+                _divide_reach(work, step, 4, table, source, children)
             else:
                 _divide_reach(work, step, node.actions, table, source, children)
 
@@ -140,6 +142,8 @@ def _ascend(work: Work, step: Any, visit: Any, street: Any, block: Any, places: 
                 _learn(work, step, 2, table, children, here)
             elif node.actions == 3:
                 _learn(work, step, 3, table, children, here)
+            elif node.actions == 4:
+                _learn(work, step, 4, table, children, here)
             else:
                 _learn(work, step, node.actions, table, children, here)
 
