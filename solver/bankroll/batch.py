@@ -81,7 +81,7 @@ def _piece(parts: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, Colu
 def _results(answers: np.ndarray) -> Columns:
     move = answers["first_move"]
     results = {name: answers[name] for name in ("value", "mean", "variance", "ruin_prob", "cutoff_error")}
-    return results | {"first_bet": np.abs(move), "first_colour": np.sign(move).astype(np.int8)}
+    return results | {"first_bet": np.abs(move), "first_colour": (move > 0).astype(np.int8) - (move < 0)}
 
 
 def _distribution(rules: Rules, solved: Solved, index: int, red: int, black: int, bankroll: float) -> Distribution:
