@@ -65,6 +65,7 @@ def _bets_within(work: Work, cards: int, state: int, first: int, end: int) -> tu
 def _reach(work: Work, cards: int, state: int, first: int, end: int) -> tuple[int, int, int, int]:
     """The least and greatest place that the span leads to after a red card, and after a black one."""
     layer, (first_bet, end_bet) = work.layers[cards], _bets_within(work, cards, state, first, end)
+    # Start from the outermost places that pass, if there are any.
     least_red = least_black = first if first < first_bet else end_bet if end_bet < end else np.iinfo(np.int64).max
     most_red = most_black = end - 1 if end_bet < end else first_bet - 1 if first < first_bet else np.iinfo(np.int64).min
     kept = work.kept[layer.first_kept + state * layer.width :]
