@@ -7,13 +7,14 @@ from typing import Protocol, cast, runtime_checkable
 import numpy as np
 
 from solver.blackjack import rules
-from solver.blackjack.cards import ACE, ONE_DECK, TEN
+from solver.blackjack.cards import ACE, TEN
 from solver.blackjack.charts import ROWS
 from solver.blackjack.kernels import Kernels
 from solver.blackjack.net_wins import net_win_results
 from solver.blackjack.parameters import RULE_NAMES
 from solver.blackjack.rounds import round_results
 from solver.blackjack.run_out import is_tiny, may_run_out, short_dealer
+from solver.blackjack.shoes import drawn_from
 from solver.blackjack.splits import split_values
 from solver.blackjack.stages import Stages, codes, distinct, take
 from solver.blackjack.strategies import FixedPlay, best_play
@@ -25,8 +26,6 @@ _NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
 _NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
-# There the tables stay on the device, and the launcher fits them to its memory.
-_PLAYS_PER_DEVICE_REQUEST = 4096
 _CASES_PER_PIECE = 128
 _NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
 
@@ -53,7 +52,8 @@ class BlackjackSolver:
         on_device = np.zeros(len(cases["shoe"]), bool)
         if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_HANDS and outputs.isdisjoint(_NET_WINS):
             on_device = (cases["split_method"] == "exact") & ~is_tiny(cases)
-        for finishing, most_plays in ((False, _PLAYS_PER_REQUEST), (True, _PLAYS_PER_DEVICE_REQUEST)):
+        # Tables that stay on the device take no host memory, and the launcher fits them to the GPU's.
+        for finishing, most_plays in ((False, _PLAYS_PER_REQUEST), (True, self.groups_per_batch)):
             chosen = np.flatnonzero(on_device == finishing)
             for indices in (chosen[part] for part in _requests(take(cases, chosen), most_plays)):
                 for piece, results in self._solve_request(take(cases, indices), outputs, finishing):
@@ -130,7 +130,7 @@ def _requests(cases: Columns, most_plays: int) -> Iterator[np.ndarray]:
 
 
 def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    counts = np.where(counts.any(axis=1, keepdims=True), counts, ONE_DECK)
+    counts = drawn_from(counts)
     upcard_chance = (counts / counts.sum(axis=1, keepdims=True))[:, :, None]
     return joint / np.where(upcard_chance > 0, upcard_chance, np.nan)
 
@@ -138,7 +138,7 @@ def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def _insurance(shoes: np.ndarray) -> np.ndarray:
     """It pays 2 to 1 if the hole card is a ten."""
     finite = shoes.sum(axis=1) > 0
-    shoes = np.where(finite[:, None], shoes, ONE_DECK)
+    shoes = drawn_from(shoes)
     others = shoes.sum(axis=1) - finite
     return np.where((shoes[:, ACE] > 0) & (others > 0), 3 * shoes[:, TEN] / np.maximum(others, 1) - 1, np.nan)
 

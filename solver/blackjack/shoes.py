@@ -13,10 +13,15 @@ ALL_RANKS = 10
 SHOE = np.dtype([("left", "f8", (11, SPAN)), ("ways", "f8", (11, SPAN))], align=True)
 
 
+def drawn_from(counts: np.ndarray) -> np.ndarray:
+    """The counts that give the next card's chances: for the infinite deck, a row of zeros, those of one deck."""
+    return np.where(counts.any(axis=1, keepdims=True), counts, ONE_DECK)
+
+
 def tables_of_shoes(counts: np.ndarray) -> np.ndarray:
     """A SHOE record for each row of `counts`. A row of zeros is the infinite deck, which drawing does not deplete."""
     infinite = counts.sum(axis=1) == 0
-    counts = np.where(infinite[:, None], ONE_DECK, counts)
+    counts = drawn_from(counts)
     counts = np.column_stack([counts, counts.sum(axis=1)])
     gone = np.where(infinite[:, None, None], 0, np.arange(SPAN))
     shoes = np.empty(len(counts), SHOE)
