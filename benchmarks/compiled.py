@@ -9,11 +9,12 @@ from unittest import mock
 
 import numpy as np
 
-from gpu_kernels import blackjack, poker
-from gpu_kernels.program import COMPILE_OPTIONS, Program
-from jobs.job_file import one_case_job
-from solver.backends import Backend
-from solver.blackjack.cuda_kernels import program
+from cutcard.gpu_kernels.blackjack import launcher as blackjack
+from cutcard.gpu_kernels.poker import launcher as poker
+from cutcard.gpu_kernels.runtime.program import COMPILE_OPTIONS, Program
+from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.solver.blackjack.kernels.cuda import program
+from cutcard.solver.core.backends import Backend
 
 # One multiprocessor of an H100. The rounding follows cuda_occupancy.h of the CUDA Toolkit.
 _WARPS, _BLOCKS, _PARTITIONS = 64, 32, 4
@@ -85,8 +86,8 @@ class _HostArray(np.ndarray):
 
 def bankroll_ptx() -> dict[str, str]:
     """Of each numba.cuda kernel, compiled for the arguments that the real launcher gives it."""
-    from gpu_kernels import bankroll
-    from solver.bankroll import cuda_kernels
+    from cutcard.gpu_kernels.bankroll import kernels as bankroll
+    from cutcard.solver.bankroll.table import cuda as cuda_kernels
 
     cuda, ptx = bankroll.cuda, {}
 
@@ -125,7 +126,7 @@ def bankroll_usages() -> dict[str, Usage]:
 
 
 def main() -> None:
-    from gpu_kernels import bankroll
+    from cutcard.gpu_kernels.bankroll import kernels as bankroll
 
     argparse.ArgumentParser(description=__doc__).parse_args()
     games = {

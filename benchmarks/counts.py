@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpu_kernels.poker_layout import FOLD, SHOWDOWN
-from solver.bankroll.table_plan import Table
-from solver.blackjack.dealer_plan import dealer_plan
-from solver.blackjack.hand_plan import STANDINGS
-from solver.blackjack.kernels import Request
-from solver.poker.spot import Plan
+from cutcard.gpu_kernels.poker.layout import FOLD, SHOWDOWN
+from cutcard.solver.bankroll.table.plan import Table
+from cutcard.solver.blackjack.kernels.interface import Request
+from cutcard.solver.blackjack.plan.dealer import dealer_plan
+from cutcard.solver.blackjack.plan.hands import STANDINGS
+from cutcard.solver.poker.model.spot import Plan
 
 # In an iteration each player's hands are once the opponent's and once the learner's. These are for both together.
 _OPERATIONS_PER_CELL = 16

@@ -12,8 +12,8 @@ import numpy as np
 import cutcard
 from benchmarks.blackjack import OUTPUTS
 from benchmarks.timing import spread
-from gpu_kernels.device import Gpu
-from solver.backends import Backend
+from cutcard.gpu_kernels.runtime.device import Gpu
+from cutcard.solver.core.backends import Backend
 
 
 class _Memory:
@@ -63,7 +63,10 @@ def main() -> None:
             "shoes": {"count": count, "cards_left": {"from": 104, "to": 312}},
         }
         backend = Backend("cuda", gpu.name, threads, gpu)
-        with tempfile.TemporaryDirectory() as folder, mock.patch("jobs.workforce.select_backend", return_value=backend):
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            mock.patch("cutcard.jobs.executors.select.select_backend", return_value=backend),
+        ):
             runs = [cutcard.run(job, Path(folder, "out.h5")) for _ in range(options.repeats)]
         rates = spread([run.cases / run.seconds for run in runs], " shoes a second", 0)
         print(f"{' and '.join(outputs or ['the default outputs'])}, threads = {threads}: {rates}")

@@ -13,19 +13,19 @@ import numpy as np
 from benchmarks import counts
 from benchmarks.bankroll import CASE
 from benchmarks.poker import benchmark_cases
-from jobs.job_file import job_from_dict, one_case_job
-from solver.bankroll import cpu_kernels as bankroll_kernels
-from solver.bankroll.cpu_values import fill_values
-from solver.bankroll.rules import groups
-from solver.bankroll.table_plan import Table, plan_table, shape_of
-from solver.blackjack.cpu_kernels import CpuKernels
-from solver.blackjack.cpu_loops import solve_family
-from solver.blackjack.stages import Stages
-from solver.lanes import LANES, load_at, multiply_add, splat, store_at
-from solver.poker.cfr import training_steps
-from solver.poker.cpu_kernels import CpuTables
-from solver.poker.cpu_loops import run_visits
-from solver.poker.spot import Plan, spots_of
+from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
+from cutcard.solver.bankroll.rules import groups
+from cutcard.solver.bankroll.table.cpu import fill as bankroll_kernels
+from cutcard.solver.bankroll.table.cpu.values import fill_values
+from cutcard.solver.bankroll.table.plan import Table, plan_table, shape_of
+from cutcard.solver.blackjack.kernels.cpu import CpuKernels
+from cutcard.solver.blackjack.kernels.cpu_loops import solve_family
+from cutcard.solver.blackjack.stages import Stages
+from cutcard.solver.cpu.simd import LANES, load_at, multiply_add, splat, store_at
+from cutcard.solver.poker.cfr import training_steps
+from cutcard.solver.poker.kernels.cpu.loops import run_visits
+from cutcard.solver.poker.kernels.cpu.passes import CpuTables
+from cutcard.solver.poker.model.spot import Plan, spots_of
 
 _TURNS, _CHAINS = 10**7, 6
 

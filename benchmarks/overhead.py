@@ -15,8 +15,8 @@ import numpy as np
 import cutcard
 from benchmarks import bankroll, blackjack, poker
 from benchmarks.timing import ratios, seconds_of, spread
-from jobs.solving import BatchSolver
-from storage.shards import Piece
+from cutcard.jobs.executors.threads import BatchSolver
+from cutcard.storage.shards import Piece
 
 FIRST_QUESTIONS = {
     "blackjack": ["6D H17 DAS LS"],

@@ -13,10 +13,11 @@ import numpy as np
 
 import cutcard
 from benchmarks.timing import ratios, spread
-from jobs.job_file import one_case_job
-from solver.poker import cards, parameters, ranges, spot, tree
-from solver.poker.memory import table_bytes
-from solver.poker.spot import Plan, spots_of
+from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.solver.poker import parameters
+from cutcard.solver.poker.memory import table_bytes
+from cutcard.solver.poker.model import cards, ranges, spot, tree
+from cutcard.solver.poker.model.spot import Plan, spots_of
 
 SPOTS = Path(__file__).parents[1] / "tests" / "data" / "poker_benchmark.jsonl"
 PEER_FIELDS = ("board", "oop_range", "ip_range", "pot", "stack", "accuracy", *parameters.SIZE_KEYS)

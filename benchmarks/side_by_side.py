@@ -14,7 +14,7 @@ import tomli_w
 import cutcard
 from benchmarks import bankroll, blackjack, poker
 from benchmarks.timing import ratios, seconds_of, spread, time_cutcard
-from solver.backends import select_backend
+from cutcard.solver.core.backends import select_backend
 
 # Seconds, given a back end and its threads.
 Timer = Callable[[str, int], float]

@@ -9,19 +9,19 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jobs.estimate import Estimate, estimate
-from jobs.job import Job
-from jobs.job_file import job_from_dict, one_case_job, read_job
-from jobs.runner import Progress, RunSummary, run_job
-from jobs.schema import caution_messages, count_cautions, groups_of, provenance, solved_by, tables_of
-from jobs.unfinished import Status, status_of, write_partial
-from jobs.workforce import Where
-from solver.backends import select_backend
-from solver.errors import InputError
-from storage.in_memory import one_case_dataset
-from storage.layout import ResultFileError
-from storage.reader import open_dataset
-from storage.work_folder import job_folders
+from cutcard.jobs.executors.select import Where
+from cutcard.jobs.run.checkpoint import Status, status_of, write_partial
+from cutcard.jobs.run.estimate import Estimate, estimate
+from cutcard.jobs.run.runner import Progress, RunSummary, run_job
+from cutcard.jobs.spec.job import Job
+from cutcard.jobs.spec.job_file import job_from_dict, one_case_job, read_job
+from cutcard.jobs.spec.schema import caution_messages, count_cautions, groups_of, provenance, solved_by, tables_of
+from cutcard.solver.core.backends import select_backend
+from cutcard.solver.core.errors import InputError
+from cutcard.storage.in_memory import one_case_dataset
+from cutcard.storage.layout import ResultFileError
+from cutcard.storage.reader import open_dataset
+from cutcard.storage.work_folder import job_folders
 
 if TYPE_CHECKING:
     import xarray

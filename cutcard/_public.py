@@ -1,23 +1,23 @@
 """Every name that the package `cutcard` offers."""
 
 from cutcard._api import dry_run, load, run, solve, status
-from cutcard._bankroll import bankroll_distribution, bankroll_policy
-from cutcard._charts import chart_departures
-from cutcard._counting import betting_correlation, count_table
-from cutcard._hands import explain_split, hand_values
-from cutcard._looking.export import export
-from cutcard._looking.frames import to_frame, unstack
-from cutcard._looking.plots import plot
-from cutcard._opinion.search import Comparison, compare
-from cutcard._poker import poker_strategy
-from cutcard._rules import format_rules, parse_rules
-from jobs.estimate import Estimate
-from jobs.runner import RunSummary
-from jobs.unfinished import Status
-from jobs.version import __version__
-from solver.bankroll.policy import Bet, Policy
-from solver.errors import BackendError, ClusterError, InputError
-from solver.poker.strategy import Strategy
+from cutcard._games.bankroll.results import bankroll_distribution, bankroll_policy
+from cutcard._games.blackjack.chart_costs import chart_departures
+from cutcard._games.blackjack.compare.search import Comparison, compare
+from cutcard._games.blackjack.counting import betting_correlation, count_table
+from cutcard._games.blackjack.hands import explain_split, hand_values
+from cutcard._games.blackjack.rules import format_rules, parse_rules
+from cutcard._games.poker.results import poker_strategy
+from cutcard._results.export import export
+from cutcard._results.frames import to_frame, unstack
+from cutcard._results.plots import plot
+from cutcard.jobs.run.checkpoint import Status
+from cutcard.jobs.run.estimate import Estimate
+from cutcard.jobs.run.runner import RunSummary
+from cutcard.jobs.version import __version__
+from cutcard.solver.bankroll.policy import Bet, Policy
+from cutcard.solver.core.errors import BackendError, ClusterError, InputError
+from cutcard.solver.poker.strategy.lookup import Strategy
 
 __all__ = [
     "BackendError",

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from cutcard._command_kit import (
+from cutcard._commands.options import (
     FAILED,
     BackendOption,
     ForceOption,
@@ -22,10 +22,10 @@ from cutcard._command_kit import (
     WhereOption,
     exit_status,
 )
-from jobs.examples import example_names, example_text
-from jobs.version import __version__
-from solver.errors import InputError
-from solver.notices import on_compiling
+from cutcard.jobs.examples import example_names, example_text
+from cutcard.jobs.version import __version__
+from cutcard.solver.core.errors import InputError
+from cutcard.solver.core.notices import on_compiling
 
 _START_UP_SECONDS = 2
 
@@ -61,24 +61,24 @@ def run(
     quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only errors and cautions.")] = False,
 ) -> None:
     """Solve every case of a job into an HDF5 file. The same command continues a run that was stopped."""
-    from cutcard import _running
-    from jobs.job_file import read_job
-    from jobs.workforce import Where
+    from cutcard._commands.run import print_estimate, run_with_messages
+    from cutcard.jobs.executors.select import Where
+    from cutcard.jobs.spec.job_file import read_job
 
     with exit_status(output, resumes=not dry_run):
         where = Where(backend, threads, workers, gpus, scheduler)
         if dry_run:
-            _running.print_estimate(read_job(job), output, where, force)
+            print_estimate(read_job(job), output, where, force)
         elif output is None:
             raise InputError("name the result file with -o or --output.")
         else:
-            _running.run_with_messages(read_job(job), output, where, force, quiet)
+            run_with_messages(read_job(job), output, where, force, quiet)
 
 
 @app.command()
 def status(output: ResultArgument) -> None:
     """Show how far a run is."""
-    from cutcard._running import print_status
+    from cutcard._commands.run import print_status
 
     with exit_status():
         print_status(output)
@@ -87,7 +87,7 @@ def status(output: ResultArgument) -> None:
 @app.command()
 def doctor() -> None:
     """Say which back ends work here, and check each against NumPy."""
-    from cutcard._doctor import findings
+    from cutcard._commands.doctor import findings
 
     faults = 0
     with exit_status():
@@ -115,7 +115,7 @@ def show(
     partial: PartialOption = False,
 ) -> None:
     """Say what a result file holds, or print its cases or one of its tables."""
-    from cutcard._looking import views
+    from cutcard._results import views
 
     with exit_status():
         tables = _chosen(results, partial, where, sort)
@@ -138,7 +138,7 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write results as CSV, Parquet or a workbook, with a row for each case."""
-    from cutcard._looking.export import export
+    from cutcard._results.export import export
 
     with exit_status(output):
         export(_chosen(results, partial, where, sort), output, result=result, force=force)
@@ -160,8 +160,8 @@ def plot(
     force: ForceOption = False,
 ) -> None:
     """Draw a result against swept parameters, or one case's grid, chart, policy or range."""
-    from cutcard._looking.export import check_target
-    from cutcard._looking.plots import plot
+    from cutcard._results.export import check_target
+    from cutcard._results.plots import plot
 
     with exit_status(output):
         if output.suffix.lower() not in (".png", ".svg", ".pdf"):
@@ -180,7 +180,7 @@ def count(
     partial: PartialOption = False,
 ) -> None:
     """Advantage and frequency by true count, from a file of sampled shoes."""
-    from cutcard._looking.views import print_counts
+    from cutcard._results.views import print_counts
 
     with exit_status():
         print_counts(_chosen(results, partial, where), system)
@@ -188,7 +188,7 @@ def count(
 
 def _chosen(results: Path, partial: bool, where: list[str] | None, sort: str | None = None) -> Any:
     from cutcard._api import load
-    from cutcard._looking.selection import selected
+    from cutcard._results.selection import selected
 
     return selected(load(results, partial=partial), where or [], sort)
 
@@ -198,7 +198,7 @@ def _add_question(name: str, words: str) -> None:
 
     @app.command(name, help=words, add_help_option=False, context_settings=settings)
     def question(context: typer.Context) -> None:
-        from cutcard._questions import ask
+        from cutcard._commands.ask import ask
 
         ask(name, context.args)
 

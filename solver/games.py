@@ -1,11 +1,11 @@
 """The games, by name."""
 
-from solver.bankroll.game import BANKROLL
-from solver.barrel.game import BARREL
-from solver.blackjack.game import BLACKJACK
-from solver.errors import InputError, show, suggest
-from solver.game import Game
-from solver.poker.game import POKER
+from cutcard.solver.bankroll.game import BANKROLL
+from cutcard.solver.barrel.game import BARREL
+from cutcard.solver.blackjack.game import BLACKJACK
+from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.game import Game
+from cutcard.solver.poker.game import POKER
 
 GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, POKER, BARREL)}
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from storage.layout import Group, Table, dimensions_of
+from cutcard.storage.layout import Group, Table, dimensions_of
 
 if TYPE_CHECKING:
     import xarray

@@ -10,7 +10,7 @@ import xarray
 from xarray.backends import BackendArray, BackendEntrypoint, CachingFileManager
 from xarray.core import indexing
 
-from storage.layout import CASE
+from cutcard.storage.layout import CASE
 
 _BYTES_PER_READ = 2**22
 _HDF5_ATTRIBUTES = ("CLASS", "NAME", "REFERENCE_LIST", "DIMENSION_LIST", "DIMENSION_LABELS", "dtype")

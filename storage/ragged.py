@@ -6,7 +6,7 @@ from typing import IO
 import h5py
 import numpy as np
 
-from storage.layout import CASE, Group, count_name, start_name
+from cutcard.storage.layout import CASE, Group, count_name, start_name
 
 # How netCDF marks a dimension without labels. Its scale is never written, and so takes no space.
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable."

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import h5py
 import numpy as np
 
-from storage.layout import CASE, FORMAT_VERSION, ResultFileError
-from storage.ragged import read_case
+from cutcard.storage.layout import CASE, FORMAT_VERSION, ResultFileError
+from cutcard.storage.ragged import read_case
 
 if TYPE_CHECKING:
     import xarray
@@ -46,7 +46,7 @@ def group_names(path: Path) -> list[str]:
 
 def open_dataset(path: Path) -> "xarray.Dataset":
     """The file's tables, read as they are used, with the parameters as coordinates."""
-    from storage.lazy import open_lazily
+    from cutcard.storage.lazy import open_lazily
 
     read_attributes(path)
     tables = open_lazily(path.resolve())

@@ -14,8 +14,8 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from storage.layout import Group, Table, count_name
-from storage.replacing import replacing
+from cutcard.storage.layout import Group, Table, count_name
+from cutcard.storage.replacing import replacing
 
 
 class Piece(NamedTuple):

@@ -16,10 +16,10 @@ from typing import Any, BinaryIO
 import h5py
 import numpy as np
 
-from storage.layout import CASE, FORMAT_VERSION, Group, Table, dimensions_of
-from storage.ragged import Spool
-from storage.replacing import replacing
-from storage.shielded_file import ShieldedFile
+from cutcard.storage.layout import CASE, FORMAT_VERSION, Group, Table, dimensions_of
+from cutcard.storage.ragged import Spool
+from cutcard.storage.replacing import replacing
+from cutcard.storage.shielded_file import ShieldedFile
 
 Columns = Mapping[str, np.ndarray]
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from gpu_kernels.device import Gpu, NoGpuError, open_gpu
-from solver.backends import Backend
+from cutcard.gpu_kernels.runtime.device import Gpu, NoGpuError, open_gpu
+from cutcard.solver.core.backends import Backend
 from tests.support.cuda_on_host import HostCupy
 
 

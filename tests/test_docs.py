@@ -7,7 +7,7 @@ import tomllib
 
 import pytest
 
-from solver.games import GAMES
+from cutcard.solver.games import GAMES
 from tests.support.command import ROOT, python
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -2,7 +2,7 @@
 
 from importlib.resources import files
 
-from solver.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, show, suggest
 
 
 def example_names() -> list[str]:

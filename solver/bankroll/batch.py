@@ -6,19 +6,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.bankroll import concave, divisible, stopping, tables, walked
-from solver.bankroll.lattice import Lattice
-from solver.bankroll.policy import PastTableError
-from solver.bankroll.results import DISTRIBUTION, MAX_OUTCOMES, POLICY
-from solver.bankroll.rules import Method, Rules, groups
-from solver.bankroll.solved import Distribution, Solved, TooLargeError
-from solver.bankroll.walk import walk
-from solver.game import Columns
+from cutcard.solver.bankroll.lattice import Lattice
+from cutcard.solver.bankroll.methods import concave, divisible, fixed_rule, stopping
+from cutcard.solver.bankroll.methods.forward import walk
+from cutcard.solver.bankroll.policy import PastTableError
+from cutcard.solver.bankroll.results import DISTRIBUTION, MAX_OUTCOMES, POLICY
+from cutcard.solver.bankroll.rules import Method, Rules, groups
+from cutcard.solver.bankroll.solution import Distribution, Solved, TooLargeError
+from cutcard.solver.bankroll.table import tables
+from cutcard.solver.core.game import Columns
 
 # These run in NumPy on every back end.
 _WITHOUT_KERNELS = {
     Method.CONCAVE: concave.solve,
-    Method.WALKED: walked.solve,
+    Method.WALKED: fixed_rule.solve,
     Method.DIVISIBLE: divisible.solve,
     Method.STOPPING: stopping.solve,
 }

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpu_kernels.numba_device import open_numba_gpu
-from solver.backends import Backend
-from solver.bankroll.batch import BankrollSolver
-from solver.bankroll.limits import check_size
-from solver.bankroll.parameters import PARAMETERS, complete
-from solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
-from solver.bankroll.rules import Method, groups
-from solver.bankroll.table_plan import shape_of
-from solver.game import Columns, Game
+from cutcard.gpu_kernels.runtime.numba_device import open_numba_gpu
+from cutcard.solver.bankroll.batch import BankrollSolver
+from cutcard.solver.bankroll.limits import check_size
+from cutcard.solver.bankroll.parameters import PARAMETERS, complete
+from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
+from cutcard.solver.bankroll.rules import Method, groups
+from cutcard.solver.bankroll.table.plan import shape_of
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.game import Columns, Game
 
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
@@ -26,14 +26,14 @@ def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
 def _solver(backend: Backend) -> BankrollSolver:
     # Imported here so that each back end needs only its own libraries.
     if backend.name == "cuda":
-        from solver.bankroll.cuda_kernels import CudaKernels
+        from cutcard.solver.bankroll.table.cuda import CudaKernels
 
         return BankrollSolver(CudaKernels())
     if backend.name == "cpu":
-        from solver.bankroll.cpu_kernels import CpuKernels
+        from cutcard.solver.bankroll.table.cpu.fill import CpuKernels
 
         return BankrollSolver(CpuKernels(backend.threads))
-    from solver.bankroll.numpy_kernels import NumpyKernels
+    from cutcard.solver.bankroll.table.numpy import NumpyKernels
 
     return BankrollSolver(NumpyKernels())
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.bankroll.parameters import MAX_CARDS
+from cutcard.solver.bankroll.parameters import MAX_CARDS
 
 # Where values are not whole numbers, a later move must be better by this share, so that rounding decides no tie.
 TIE = 1e-13

@@ -4,19 +4,20 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from solver.bankroll import concave, divisible, tables, walked
-from solver.bankroll.parameters import MAX_MONEY
-from solver.bankroll.results import DISTRIBUTION, POLICY
-from solver.bankroll.rules import Method, Rules, groups
-from solver.bankroll.solved import TooLargeError
-from solver.errors import CaseError
-from solver.game import Columns
+from cutcard.solver.bankroll.methods import concave, divisible, fixed_rule
+from cutcard.solver.bankroll.parameters import MAX_MONEY
+from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY
+from cutcard.solver.bankroll.rules import Method, Rules, groups
+from cutcard.solver.bankroll.solution import TooLargeError
+from cutcard.solver.bankroll.table import tables
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.game import Columns
 
 # Each raises TooLargeError unless all the starts can be solved together.
 _CHECKS = {
     Method.TABLE: tables.check,
     Method.CONCAVE: concave.check,
-    Method.WALKED: walked.check,
+    Method.WALKED: fixed_rule.check,
     Method.DIVISIBLE: divisible.check,
 }
 

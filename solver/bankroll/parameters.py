@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.errors import CaseError
-from solver.game import Columns
-from solver.parameters import Choice, Flag, Number, Odds, Whole
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import Choice, Flag, Number, Odds, Whole
 
 MAX_CARDS = 8 * 52
 MAX_MONEY = 10**12

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from solver.bankroll.lattice import Lattice
-from solver.bankroll.results import COLOURS, POLICY
-from solver.errors import InputError, show
-from solver.parameters import as_number
+from cutcard.solver.bankroll.lattice import Lattice
+from cutcard.solver.bankroll.results import COLOURS, POLICY
+from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.parameters import as_number
 
 
 class PastTableError(LookupError):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.game import Field, RaggedResult, Result
+from cutcard.solver.core.game import Field, RaggedResult, Result
 
 COLOURS = ((-1, "black"), (0, "none"), (1, "red"))
 MAX_OUTCOMES = 1_000_000

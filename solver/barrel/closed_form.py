@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solver.barrel.short_of_bluffs import gain_per_nut_hand
-from solver.game import Columns
+from cutcard.solver.barrel.short_of_bluffs import gain_per_nut_hand
+from cutcard.solver.core.game import Columns
 
 
 def equilibrium(streets: np.ndarray, bets: np.ndarray, blanks: np.ndarray, nuts: np.ndarray) -> Columns:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from solver.barrel.closed_form import equilibrium
-from solver.barrel.parameters import PARAMETERS, by_street, complete
-from solver.game import Columns, Game, Result
-from solver.parameters import Axis
+from cutcard.solver.barrel.closed_form import equilibrium
+from cutcard.solver.barrel.parameters import PARAMETERS, by_street, complete
+from cutcard.solver.core.game import Columns, Game, Result
+from cutcard.solver.core.parameters import Axis
 
 STREET = Axis("street", (), "round of betting, from 1", labels_of=lambda cases: np.arange(cases["streets"].max()) + 1)
 RESULTS = (

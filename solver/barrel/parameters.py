@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.errors import CaseError
-from solver.game import Columns
-from solver.parameters import Number, NumberList, Whole
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import Number, NumberList, Whole
 
 # Bluffs per value bet can double with each street, and must fit a float64.
 MAX_STREETS = 1000

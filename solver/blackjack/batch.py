@@ -6,19 +6,19 @@ from typing import Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from solver.blackjack import rules
-from solver.blackjack.cards import ACE, TEN
-from solver.blackjack.charts import ROWS
-from solver.blackjack.kernels import Kernels
-from solver.blackjack.net_wins import net_win_results
-from solver.blackjack.parameters import RULE_NAMES
-from solver.blackjack.rounds import round_results
-from solver.blackjack.run_out import is_tiny, may_run_out, short_dealer
-from solver.blackjack.shoes import drawn_from
-from solver.blackjack.splits import split_values
-from solver.blackjack.stages import Stages, codes, distinct, take
-from solver.blackjack.strategies import FixedPlay, best_play
-from solver.game import Columns
+from cutcard.solver.blackjack import rules
+from cutcard.solver.blackjack.cards import ACE, TEN
+from cutcard.solver.blackjack.kernels.interface import Kernels
+from cutcard.solver.blackjack.parameters import RULE_NAMES
+from cutcard.solver.blackjack.shoes import drawn_from
+from cutcard.solver.blackjack.stages import Stages, codes, distinct, take
+from cutcard.solver.blackjack.strategy.charts import ROWS
+from cutcard.solver.blackjack.strategy.fixed import FixedPlay, best_play
+from cutcard.solver.blackjack.values.distribution import net_win_results
+from cutcard.solver.blackjack.values.rounds import round_results
+from cutcard.solver.blackjack.values.run_out import is_tiny, may_run_out, short_dealer
+from cutcard.solver.blackjack.values.splits import split_values
+from cutcard.solver.core.game import Columns
 
 _NET_WINS = ("net_win_prob", "round_variance", "net_win_exact")
 _NEED_ROUND = {"round_ev", "removal_effect", *_NET_WINS}

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from gpu_kernels.device import Gpu
-from solver.backends import Backend
-from solver.blackjack.batch import BlackjackSolver
-from solver.blackjack.parameters import PARAMETERS, check_given, complete
-from solver.blackjack.random_shoes import read_shoes
-from solver.blackjack.results import RESULTS
-from solver.blackjack.shorthand import read_rules
-from solver.game import Columns, Game
-from solver.parameters import Shorthand
+from cutcard.gpu_kernels.runtime.device import Gpu
+from cutcard.solver.blackjack.batch import BlackjackSolver
+from cutcard.solver.blackjack.inputs.random_shoes import read_shoes
+from cutcard.solver.blackjack.inputs.rule_notation import read_rules
+from cutcard.solver.blackjack.parameters import PARAMETERS, check_given, complete
+from cutcard.solver.blackjack.results import RESULTS
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.core.parameters import Shorthand
 
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
@@ -22,14 +22,14 @@ def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
 def solver_for(backend: Backend) -> BlackjackSolver:
     # Imported here so that each back end needs only its own libraries.
     if isinstance(backend.gpu, Gpu):
-        from solver.blackjack.cuda_kernels import CudaKernels
+        from cutcard.solver.blackjack.kernels.cuda import CudaKernels
 
         return BlackjackSolver(CudaKernels(backend.gpu))
     if backend.name == "cpu":
-        from solver.blackjack.cpu_kernels import CpuKernels
+        from cutcard.solver.blackjack.kernels.cpu import CpuKernels
 
         return BlackjackSolver(CpuKernels())
-    from solver.blackjack.numpy_kernels import NumpyKernels
+    from cutcard.solver.blackjack.kernels.numpy import NumpyKernels
 
     return BlackjackSolver(NumpyKernels())
 

@@ -8,12 +8,23 @@ from typing import ClassVar
 
 import numpy as np
 
-from solver.blackjack import charts
-from solver.blackjack.cards import ONE_DECK, RANKS
-from solver.blackjack.labels import parse_cards
-from solver.errors import CaseError
-from solver.game import Columns
-from solver.parameters import Axis, Choice, Flag, Odds, Parameter, TableFile, Text, Whole, as_number, number_or_text
+from cutcard.solver.blackjack.cards import ONE_DECK, RANKS
+from cutcard.solver.blackjack.inputs.card_notation import parse_cards
+from cutcard.solver.blackjack.strategy import charts
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import (
+    Axis,
+    Choice,
+    Flag,
+    Odds,
+    Parameter,
+    TableFile,
+    Text,
+    Whole,
+    as_number,
+    number_or_text,
+)
 
 STRATEGIES = ("optimal", "total", "full_shoe")
 MAX_DECKS = 1000

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from solver.blackjack.cards import FIRST_CARD, RANKS, SECOND_CARD
-from solver.blackjack.charts import CODES, ROWS
-from solver.blackjack.dealer_plan import OUTCOMES
-from solver.blackjack.parameters import Shoe
-from solver.game import Columns, Result
-from solver.parameters import Axis
+from cutcard.solver.blackjack.cards import FIRST_CARD, RANKS, SECOND_CARD
+from cutcard.solver.blackjack.parameters import Shoe
+from cutcard.solver.blackjack.plan.dealer import OUTCOMES
+from cutcard.solver.blackjack.strategy.charts import CODES, ROWS
+from cutcard.solver.core.game import Columns, Result
+from cutcard.solver.core.parameters import Axis
 
 # In the order that breaks ties.
 ACTIONS = ("stand", "hit", "double", "split", "surrender")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
+from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
 
 # More cards than a hand (21), the other pair cards of eight split hands (15, padded) and the dealer (13) can hold.
 SPAN = 52

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from solver.blackjack import rules
-from solver.blackjack.cards import PAIRS, TEN
-from solver.blackjack.charts import SPLIT
-from solver.blackjack.hand_plan import Family, split_family, unsplit_family
-from solver.blackjack.kernels import PLAY, Kernels, Request
-from solver.blackjack.openings import Openings, opening_values
-from solver.blackjack.shoes import tables_of_shoes
-from solver.blackjack.strategies import fixed_plays
-from solver.game import Columns
+from cutcard.solver.blackjack import rules
+from cutcard.solver.blackjack.cards import PAIRS, TEN
+from cutcard.solver.blackjack.kernels.interface import PLAY, Kernels, Request
+from cutcard.solver.blackjack.plan.hands import Family, split_family, unsplit_family
+from cutcard.solver.blackjack.shoes import tables_of_shoes
+from cutcard.solver.blackjack.strategy.charts import SPLIT
+from cutcard.solver.blackjack.strategy.fixed import fixed_plays
+from cutcard.solver.blackjack.values.openings import Openings, opening_values
+from cutcard.solver.core.game import Columns
 
 
 class Stages:

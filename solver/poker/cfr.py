@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from gpu_kernels.poker_layout import CHECK_STEP, EVALUATE, PROGRESS, RESPOND, STEP, TRAIN
-from solver.cancel import check_stop
-from solver.poker.showdowns import pair_weight
-from solver.poker.spot import Plan
+from cutcard.gpu_kernels.poker.layout import CHECK_STEP, EVALUATE, PROGRESS, RESPOND, STEP, TRAIN
+from cutcard.solver.core.cancel import check_stop
+from cutcard.solver.poker.model.showdowns import pair_weight
+from cutcard.solver.poker.model.spot import Plan
 
 # After iteration t, a positive regret keeps t**a / (t**a + 1), a negative one half, and a sum (t / (t + 1))**g.
 # The published g is 2; 3 takes about 6% fewer iterations.

@@ -7,16 +7,16 @@ from typing import cast
 
 import numpy as np
 
-from gpu_kernels.device import Gpu
-from solver.backends import Backend
-from solver.game import Columns, Game
-from solver.poker import cfr
-from solver.poker.limits import check_size
-from solver.poker.parameters import PARAMETERS, complete
-from solver.poker.results import RESULTS, STRATEGY
-from solver.poker.showdowns import equity
-from solver.poker.spot import Plan, Spot, spots_of
-from solver.poker.stored_strategy import strategy_arrays
+from cutcard.gpu_kernels.runtime.device import Gpu
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.poker import cfr
+from cutcard.solver.poker.limits import check_size
+from cutcard.solver.poker.model.showdowns import equity
+from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
+from cutcard.solver.poker.parameters import PARAMETERS, complete
+from cutcard.solver.poker.results import RESULTS, STRATEGY
+from cutcard.solver.poker.strategy.store import strategy_arrays
 
 
 @dataclass(frozen=True)
@@ -66,14 +66,14 @@ def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
 def _solver(backend: Backend) -> PokerSolver:
     # Imported here so that each back end needs only its own libraries.
     if backend.name == "cuda":
-        from solver.poker.cuda_kernels import CudaKernels
+        from cutcard.solver.poker.kernels.cuda import CudaKernels
 
         return PokerSolver(CudaKernels(cast(Gpu, backend.gpu)))
     if backend.name == "cpu":
-        from solver.poker.cpu_kernels import CpuKernels
+        from cutcard.solver.poker.kernels.cpu.passes import CpuKernels
 
         return PokerSolver(CpuKernels(backend.threads))
-    from solver.poker.numpy_kernels import NumpyKernels
+    from cutcard.solver.poker.kernels.numpy import NumpyKernels
 
     return PokerSolver(NumpyKernels())
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Collection, Iterator
 
-from solver.errors import CaseError
-from solver.game import Columns
-from solver.poker.memory import table_bytes
-from solver.poker.parameters import ALL_IN, PLAYERS, STREETS
-from solver.poker.results import STRATEGY
-from solver.poker.spot import Plan, Spot, spots_of
-from solver.poker.tree import MAX_NODES, Betting, TooManyNodesError, build_tree
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.game import Columns
+from cutcard.solver.poker.memory import table_bytes
+from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
+from cutcard.solver.poker.model.tree import MAX_NODES, Betting, TooManyNodesError, build_tree
+from cutcard.solver.poker.parameters import ALL_IN, PLAYERS, STREETS
+from cutcard.solver.poker.results import STRATEGY
 
 # On the flop, the turn and the river, with no symmetry.
 _MOST_RUNOUTS = (1, 49, 49 * 48)

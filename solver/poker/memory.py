@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from solver.poker.spot import Plan
+from cutcard.solver.poker.model.spot import Plan
 
 # A frequency and a value in float64, and the reaches that they are worked out from.
 _BYTES_PER_KEPT_ENTRY = 32

@@ -6,11 +6,19 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from solver.errors import CaseError, InputError, show
-from solver.game import Columns
-from solver.parameters import Choice, Number, NumberList, Text, Whole, number_or_text
-from solver.poker.cards import HAND_BITS, HANDS, SWAPPED_HANDS, bits_of, distinct_flops, names, parse_cards
-from solver.poker.ranges import parse_range
+from cutcard.solver.core.errors import CaseError, InputError, show
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import Choice, Number, NumberList, Text, Whole, number_or_text
+from cutcard.solver.poker.model.cards import (
+    HAND_BITS,
+    HANDS,
+    SWAPPED_HANDS,
+    bits_of,
+    distinct_flops,
+    names,
+    parse_cards,
+)
+from cutcard.solver.poker.model.ranges import parse_range
 
 PLAYERS, STREETS = ("oop", "ip"), ("flop", "turn", "river")
 ALL_FLOPS, ALL_IN = "all_flops", "allin"

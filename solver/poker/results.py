@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from solver.game import Field, RaggedResult, Result
-from solver.poker.tree import ACTIONS
+from cutcard.solver.core.game import Field, RaggedResult, Result
+from cutcard.solver.poker.model.tree import ACTIONS
 
 KINDS = ("oop", "ip", "fold", "showdown", "deal")
 

@@ -3,9 +3,9 @@ import re
 import pytest
 
 import cutcard
-from cutcard._doctor import findings
-from jobs.examples import example_names
-from solver.blackjack.cpu_kernels import CpuKernels
+from cutcard._commands.doctor import findings
+from cutcard.jobs.examples import example_names
+from cutcard.solver.blackjack.kernels.cpu import CpuKernels
 from tests.support.command import cutcard_command, python
 
 RUN = ["run", "job.toml", "-o", "out.h5"]
@@ -95,12 +95,11 @@ def test_a_module_of_the_users_with_one_of_our_names(folder, module):
     (folder / module).write_text("print('the module of the user ran')")
     command = cutcard_command(*RUN, "--quiet", cwd=folder)
     assert (command.returncode, command.stdout) == (0, "")
-    script = python("-c", "import cutcard", cwd=folder)
-    assert f"ImportError: cutcard needs its own package '{module.split('/')[0].removesuffix('.py')}'" in script.stderr
-    assert str(folder / module) in script.stderr
+    name = module.split("/")[0].removesuffix(".py")
+    script = python("-c", f"import {name}, cutcard; print(cutcard.load('out.h5').sizes['case'])", cwd=folder)
+    assert script.stdout == "the module of the user ran\n2\n", script.stderr
 
 
-def test_a_plain_jobs_folder_shadows_nothing_and_importing_is_light(folder):
-    (folder / "jobs").mkdir()
+def test_importing_is_light(folder):
     run = python("-c", "import cutcard, sys; print({'numba', 'cupy', 'xarray'} & set(sys.modules))", cwd=folder)
     assert (run.stdout, run.stderr) == ("set()\n", "")

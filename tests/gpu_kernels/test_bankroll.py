@@ -7,8 +7,8 @@ import tomli_w
 
 import cutcard
 from benchmarks.compiled import Usage
-from gpu_kernels.device import NoGpuError
-from gpu_kernels.numba_device import open_numba_gpu
+from cutcard.gpu_kernels.runtime.device import NoGpuError
+from cutcard.gpu_kernels.runtime.numba_device import open_numba_gpu
 from tests.support.bankroll_cases import EVERYTHING, small_cases
 from tests.support.command import cutcard_command, python
 from tests.support.solving import assert_same_files
@@ -67,11 +67,11 @@ def test_whole_decks(tmp_path, env):
 def test_a_table_over_its_share_of_the_memory_runs_alone(free_bytes, alone, tmp_path):
     script = f"""
 from unittest import mock
-from gpu_kernels.streams import StreamTurns
-from solver.bankroll import cuda_kernels
+from cutcard.gpu_kernels.runtime.streams import StreamTurns
+from cutcard.solver.bankroll.table import cuda
 from tests.support.bankroll_cases import solve_bankroll
 
-cuda_kernels.free_bytes = lambda: {free_bytes}
+cuda.free_bytes = lambda: {free_bytes}
 with mock.patch.object(StreamTurns, "take", autospec=True, side_effect=StreamTurns.take) as take:
     solve_bankroll([dict(red=1, black=1, chips=True, bankroll=2, max_bet=most) for most in (1, 2)], "cuda")
 print([call.args[1] for call in take.call_args_list])

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from gpu_kernels import blackjack
-from gpu_kernels.device import Gpu
-from jobs.job_file import job_from_dict
-from jobs.runner import run_job
-from jobs.workforce import Where
-from solver.backends import Backend
-from storage.reader import open_dataset
+from cutcard.gpu_kernels.blackjack import launcher
+from cutcard.gpu_kernels.runtime.device import Gpu
+from cutcard.jobs.executors.select import Where
+from cutcard.jobs.run.runner import run_job
+from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.core.backends import Backend
+from cutcard.storage.reader import open_dataset
 from tests.support import blackjack_oracle
 from tests.support.references import check_references
 from tests.support.solving import assert_agree, random_rules, random_shoe, row, solve_cases
@@ -74,13 +74,15 @@ def test_batch_and_grid_change_no_bit(cuda, monkeypatch):
     """With one share, a block takes every group in turn, as it does in a large batch."""
     cases = [{"decks": decks, "max_hands": 2} for decks in (1, 2, 3)]
     together = solve_cases(cases, cuda)
-    monkeypatch.setattr(blackjack, "_WANTED_BLOCKS", 1)
+    monkeypatch.setattr(launcher, "_WANTED_BLOCKS", 1)
     assert_agree(row(solve_cases(cases[1:2], cuda), 0), row(together, 1), tolerance=0)
 
 
 def test_a_job_on_two_threads(cuda, tmp_path, monkeypatch):
     job = {"game": "blackjack", "sweep": {"decks": [1, 6], "hit_soft_17": [False, True], "max_hands": 1}}
-    monkeypatch.setattr("jobs.workforce.select_backend", lambda *_: Backend("cuda", cuda.device, 2, cuda.gpu))
+    monkeypatch.setattr(
+        "cutcard.jobs.executors.select.select_backend", lambda *_: Backend("cuda", cuda.device, 2, cuda.gpu)
+    )
     run_job(job_from_dict(job), tmp_path / "out.h5", Where())
     cases = [{"decks": decks, "hit_soft_17": hits, "max_hands": 1} for decks in (1, 6) for hits in (False, True)]
     with open_dataset(tmp_path / "out.h5") as tables:

@@ -1,22 +1,25 @@
 """Every kernel through NVRTC, which needs no GPU."""
 
-from importlib.resources import files
-
 import pytest
 
 from benchmarks.compiled import Usage, compile_log, usages
-from gpu_kernels import poker
-from gpu_kernels.device import PROBE
-from gpu_kernels.program import Program, read_source
-from solver.blackjack import cuda_kernels
+from cutcard.gpu_kernels.poker import launcher as poker
+from cutcard.gpu_kernels.runtime.device import PROBE
+from cutcard.gpu_kernels.runtime.program import Program, read_source
+from cutcard.solver.blackjack.kernels import cuda as cuda_kernels
+from tests.support.command import ROOT
 
 pytest.importorskip("cuda.bindings.nvrtc", reason="needs the test extra, on Linux")
 
-PROGRAMS = {"probe.cu": PROBE, "blackjack.cu": cuda_kernels.program(), "poker.cu": poker.PROGRAM}
+PROGRAMS = {
+    "runtime/probe.cu": PROBE,
+    "blackjack/kernels.cu": cuda_kernels.program(),
+    "poker/kernels.cu": poker.PROGRAM,
+}
 
 
 def test_every_source_file_is_listed():
-    sources = {entry.name for entry in files("gpu_kernels").iterdir() if entry.name.endswith(".cu")}
+    sources = {path.relative_to(ROOT / "gpu_kernels").as_posix() for path in (ROOT / "gpu_kernels").rglob("*.cu")}
     assert {name: program.body for name, program in PROGRAMS.items()} == {name: read_source(name) for name in sources}
 
 

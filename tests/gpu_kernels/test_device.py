@@ -5,9 +5,9 @@ import sys
 import numpy as np
 import pytest
 
-from gpu_kernels.device import Gpu, NoGpuError, open_gpu
-from gpu_kernels.program import Program
-from solver.backends import select_backend
+from cutcard.gpu_kernels.runtime.device import Gpu, NoGpuError, open_gpu
+from cutcard.gpu_kernels.runtime.program import Program
+from cutcard.solver.core.backends import select_backend
 from tests.support.cuda_on_host import KernelFault
 
 REVERSE = """

@@ -2,11 +2,11 @@
 
 import pytest
 
-from gpu_kernels import poker
-from gpu_kernels.device import Gpu
-from solver.backends import Backend
-from solver.poker import cfr
-from solver.poker.strategy import Strategy
+from cutcard.gpu_kernels.poker import launcher
+from cutcard.gpu_kernels.runtime.device import Gpu
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.poker import cfr
+from cutcard.solver.poker.strategy.lookup import Strategy
 from tests.support.poker_cases import EVERYTHING, SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
 from tests.support.poker_oracle import Game
 from tests.support.references import check_references
@@ -55,7 +55,7 @@ def test_the_device_never_waits_for_the_host_while_it_trains(host_cupy):
 def test_pack_and_grid_change_no_bit(cuda, monkeypatch):
     cases = [random_spot(seed, "9s6s3sKs", 2, "cdh", **SMALL_TREE, max_iterations=2) for seed in (5, 6)]
     together = solve_poker(cases, cuda)
-    monkeypatch.setattr(poker, "_WANTED_BLOCKS", 1)
+    monkeypatch.setattr(launcher, "_WANTED_BLOCKS", 1)
     assert solve_poker(cases[1:], cuda)["ev_oop"][0] == together["ev_oop"][1]
 
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from gpu_kernels.device import DeviceArray, Gpu
-from gpu_kernels.streams import StreamTurns
-from solver.backends import Backend
+from cutcard.gpu_kernels.runtime.device import DeviceArray, Gpu
+from cutcard.gpu_kernels.runtime.streams import StreamTurns
+from cutcard.solver.core.backends import Backend
 from tests.support.cuda_on_host import KernelFault
 from tests.support.solving import assert_agree, solve_cases
 

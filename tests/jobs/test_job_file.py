@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from jobs.job_file import job_from_dict, read_job
-from solver.errors import InputError
+from cutcard.jobs.spec.job_file import job_from_dict, read_job
+from cutcard.solver.core.errors import InputError
 
 GAME = 'game = "blackjack"\n'
 ONE_DECK = [4] * 9 + [16]

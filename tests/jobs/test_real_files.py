@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 import cutcard
-from jobs.job_file import job_from_dict, read_job
+from cutcard.jobs.spec.job_file import job_from_dict, read_job
 from tests.support.solving import random_rules, random_shoe
 
 CLEAN = "name,decks,hit_soft_17,blackjack_pays,surrender\nCafé,6,true,1.5,early_ten\nMill,2,false,1.2,\n"

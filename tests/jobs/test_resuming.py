@@ -13,9 +13,9 @@ import pytest
 import tomli_w
 
 import cutcard
-from jobs import unfinished
-from jobs.job_file import job_from_dict
-from solver.bankroll.batch import BankrollSolver
+from cutcard.jobs.run import checkpoint
+from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.bankroll.batch import BankrollSolver
 from tests.support.command import cutcard_command, environment
 from tests.support.solving import assert_same_files
 
@@ -30,13 +30,13 @@ JOBS = {
 }
 RUN = ["run", "job.toml", "-o", "out.h5", "--backend", "numpy"]
 # The command, saving so often that a kill can meet every stage of a save.
-EAGER = "import jobs.unfinished as u; u.SAVE_EVERY_SECONDS = 0.01; from cutcard.cli import main; main()"
+EAGER = "import cutcard.jobs.run.checkpoint as u; u.SAVE_EVERY_SECONDS = 0.01; from cutcard.cli import main; main()"
 
 
 @pytest.fixture(autouse=True)
 def small_shards(monkeypatch):
-    monkeypatch.setattr(unfinished, "SAVE_EVERY_SECONDS", 0)
-    monkeypatch.setattr("jobs.batches.MAX_BATCH_CASES", 2)
+    monkeypatch.setattr(checkpoint, "SAVE_EVERY_SECONDS", 0)
+    monkeypatch.setattr("cutcard.jobs.run.batches.MAX_BATCH_CASES", 2)
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_running_out_of_memory_halves_the_batch(out, monkeypatch):
                 raise MemoryError
             yield piece
 
-    monkeypatch.setattr("jobs.batches.MAX_BATCH_CASES", 1000)
+    monkeypatch.setattr("cutcard.jobs.run.batches.MAX_BATCH_CASES", 1000)
     monkeypatch.setattr(BankrollSolver, "solve", cramped)
     cutcard.run(JOB, out, backend="cpu", threads=1)
     assert (sizes[:3], max(sizes[2:])) == ([32, 16, 8], 8)

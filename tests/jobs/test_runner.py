@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import cutcard
-from jobs import batches
-from solver.blackjack.cpu_kernels import CpuKernels
+from cutcard.jobs.run import batches
+from cutcard.solver.blackjack.kernels.cpu import CpuKernels
 from tests.support.solving import assert_agree, random_rules, random_shoe, solve_cases
 
 JOB = {"game": "blackjack", "outputs": ["round_ev"], "sweep": {"decks": [1, 2]}}

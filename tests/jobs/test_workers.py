@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import cutcard
-from jobs.workforce import Where, local_cluster
+from cutcard.jobs.executors.select import Where, local_cluster
 from tests.support.command import cutcard_command, environment
 from tests.support.solving import assert_same_files
 
@@ -33,7 +33,7 @@ def cluster(tmp_path):
     with distributed.LocalCluster(**options) as local, distributed.Client(local) as client, ExitStack() as stack:
 
         def start_worker(name, version=cutcard.__version__):
-            script = f"import jobs.version as v; v.__version__ = '{version}'\n"
+            script = f"import cutcard.jobs.version as v; v.__version__ = '{version}'\n"
             script += "from distributed.cli.dask_worker import main; main()"
             flags = ["--name", name, "--nthreads", "1", "--no-nanny", "--no-dashboard", "--host", "127.0.0.1"]
             (folder := tmp_path / name).mkdir()

@@ -7,9 +7,9 @@ import pytest
 import xarray
 
 import cutcard
-from storage.layout import Table
-from storage.shielded_file import ShieldedFile
-from storage.writer import writing
+from cutcard.storage.layout import Table
+from cutcard.storage.shielded_file import ShieldedFile
+from cutcard.storage.writer import writing
 from tests.support.references import DATA
 from tests.support.solving import assert_agree, solve_cases
 
@@ -116,7 +116,7 @@ def test_load_reads_only_what_is_selected(tmp_path, monkeypatch):
 
 
 def test_every_way_of_selecting_agrees_with_xarrays_own_reader(path, monkeypatch):
-    monkeypatch.setattr("storage.lazy._BYTES_PER_READ", 1000)
+    monkeypatch.setattr("cutcard.storage.lazy._BYTES_PER_READ", 1000)
     choices = [1, -1, [2, 0, 2], slice(None, None, -2), slice(0), slice(1, None)]
     with cutcard.load(path) as ours, xarray.open_dataset(path) as theirs:
         for case, pair, upcard in itertools.product(choices, repeat=3):

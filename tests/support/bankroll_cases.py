@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from solver.bankroll.results import RESULTS
+from cutcard.solver.bankroll.results import RESULTS
 from tests.support.solving import solve_cases
 
 PLAIN = [result.name for result in RESULTS]

@@ -4,11 +4,11 @@ import itertools
 
 import numpy as np
 
-from gpu_kernels.poker_layout import EVALUATE, RESPOND, TRAIN
-from jobs.job_file import job_from_dict
-from solver.poker.cfr import training_steps
-from solver.poker.numpy_kernels import NumpyTables
-from solver.poker.spot import Plan, spots_of
+from cutcard.gpu_kernels.poker.layout import EVALUATE, RESPOND, TRAIN
+from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.poker.cfr import training_steps
+from cutcard.solver.poker.kernels.numpy import NumpyTables
+from cutcard.solver.poker.model.spot import Plan, spots_of
 from tests.support.poker_oracle import DECK, cards_in
 from tests.support.solving import solve_cases
 

@@ -3,8 +3,8 @@
 import h5py
 import numpy as np
 
-from jobs.job_file import job_from_dict
-from solver.backends import Backend, select_backend
+from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.core.backends import Backend, select_backend
 
 RULE_VALUES = {
     "hit_soft_17": [False, True],

@@ -1,0 +1,1 @@
+"""What the subcommands share, and those that serve every game."""

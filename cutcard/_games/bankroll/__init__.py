@@ -1,0 +1,1 @@
+"""The bankroll game for people: its functions, command, tables and plots."""

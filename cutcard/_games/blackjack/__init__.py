@@ -1,0 +1,1 @@
+"""Blackjack for people: its functions, commands, tables and plots."""

@@ -1,0 +1,40 @@
+"""What a user's chart costs, cell by cell."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.solver.blackjack.cards import RANKS
+from cutcard.solver.blackjack.strategy import charts
+from cutcard.solver.blackjack.strategy.basic import best_chart, gains
+from cutcard.solver.core.errors import InputError
+
+
+class Departure(NamedTuple):
+    row: str
+    upcard: str
+    yours: str
+    best: str
+    # Per round, in bets, if this cell alone departs from the best chart.
+    cost: float
+
+
+def chart_departures(**parameters: Any) -> list[Departure]:
+    """Each cell where the chart that `strategy` names plays otherwise than the best one; the dearest first."""
+    case = one_case_job("blackjack", parameters, None).cases(np.arange(1))
+    if not case["chart_codes"][0]:
+        raise InputError('there is no chart to check. Name its file, as in strategy = "chart.csv".')
+    yours, best = charts.unpacked(case["chart_codes"][0]), best_chart(case)
+    costs = -np.take_along_axis(gains(best, case), yours[None].astype(int), 0)[0]
+    found = [
+        Departure(
+            charts.ROWS[row],
+            RANKS[up],
+            charts.CODES[yours[row, up]],
+            charts.CODES[best[row, up]],
+            costs[row, up].item(),
+        )
+        for row, up in np.argwhere(costs > 1e-15)
+    ]
+    return sorted(found, key=lambda each: -each.cost)

@@ -1,0 +1,138 @@
+"""Which conventions explain someone's table."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutcard._games.blackjack.compare.their_table import SPLIT, Reading, readings
+from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
+from cutcard.solver.blackjack.batch import BlackjackSolver
+from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, PAIRS, RANKS, SECOND_CARD
+from cutcard.solver.blackjack.game import BLACKJACK, RULES, solver_for
+from cutcard.solver.blackjack.results import ACTIONS
+from cutcard.solver.blackjack.values.explain import WEIGHTINGS, splits_by_weighting
+from cutcard.solver.core.backends import select_backend
+from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import as_number
+
+_SEARCHED: dict[str, list[Any]] = {
+    "hole_card": ["peek", "enhc", "peek_ace"],
+    "split_method": ["exact", "griffin", "refined"],
+    "split_strategy": ["cdz-", "cdp1", "cdp"],
+    "max_hands": [4, 2, 3, 5, 6, 7, 8],
+    "resplit_aces": [False, True],
+    "split_aces": ["one_card", "hit", "double"],
+}
+_OUTPUTS = ("stand_ev", "hit_ev", "double_ev", "split_ev")
+
+
+class Difference(NamedTuple):
+    hand: str
+    upcard: str
+    action: str
+    theirs: float
+    ours: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """What `compare` found."""
+
+    cells: int
+    # What had to be guessed about the table's layout.
+    assumed: tuple[str, ...]
+    # Under the rules as they were stated, with defaults for the rest. The largest comes first.
+    differences: list[Difference]
+    # The nearest combination. Each convention has all the values that the table cannot tell apart, the best first.
+    # Beside parameters there are `conditional` (on no natural) and `weighting`, one of WEIGHTINGS.
+    conventions: dict[str, list[Any]]
+    # Under that combination.
+    remaining: list[Difference]
+
+    @property
+    def agrees(self) -> bool:
+        return not self.differences
+
+
+def compare(
+    table: str | os.PathLike[str], *, tolerance: float | None = None, backend: str = "auto", **parameters: Any
+) -> Comparison:
+    """Check a table of blackjack values under these parameters, and search the conventions that they leave out.
+
+    A cell agrees within `tolerance`, or by default within one unit of its last printed digit.
+    """
+    if tolerance is not None and not (as_number(tolerance) or 0) > 0:
+        raise InputError(f"tolerance must be a number above 0, not {show(tolerance)}.")
+    one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
+    possible = readings(Path(table))
+    stated = {key for key, value in parameters.items() if value is not None} | set(
+        RULES.read(parameters.get("rules") or "")
+    )
+    sweep = {key: values for key, values in _SEARCHED.items() if key not in stated}
+    job = job_from_dict({"game": BLACKJACK.name, "case": [parameters], "sweep": sweep})
+    cases = job.cases(np.arange(job.case_count))
+    tables, naturals = _candidates(solver_for(select_backend(backend)), cases)
+
+    def values_for(reading: Reading) -> np.ndarray:
+        """[conditional or not, weighting, case, cell]"""
+        values = tables[:, :, reading.actions, reading.hands, reading.upcards]
+        natural = naturals[:, reading.hands, reading.upcards]
+        pushes = (reading.hands == NATURAL) & (reading.actions == 0)
+        return np.array([values, (1 - natural) * values - natural * ~pushes])
+
+    def misfit(reading: Reading) -> float:
+        return float(np.nan_to_num(np.abs(values_for(reading)[0, 0, 0] - reading.values), nan=1).clip(max=1).mean())
+
+    reading = min(possible, key=misfit)
+    ours, allowed = values_for(reading), reading.precision if tolerance is None else tolerance
+    errors = np.nan_to_num(np.abs(ours - reading.values), nan=1) / allowed
+    # A logarithm, so that one wrong cell cannot outweigh ninety-nine right ones.
+    loss = np.log(np.maximum(errors, 1)).sum(axis=-1)
+    shape = (2, len(WEIGHTINGS), *map(len, sweep.values()))
+    nearest = np.argwhere((loss <= loss.min() + 1e-3).reshape(shape))
+    # Of equally good combinations, the one with the fewest departures from the defaults.
+    best = nearest[np.count_nonzero(nearest, axis=1).argmin()]
+    choices: dict[str, list[Any]] = {"conditional": [True, False], "weighting": list(WEIGHTINGS)}
+    conventions = _conventions(choices | sweep, nearest, best)
+    first, chosen = (0,) * len(shape), tuple(best)
+    differences = [
+        _differences(reading, ours.reshape(*shape, -1)[at], errors.reshape(*shape, -1)[at]) for at in (first, chosen)
+    ]
+    return Comparison(len(reading.values), reading.assumed, differences[0], conventions, differences[1])
+
+
+def _candidates(solver: BlackjackSolver, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """[weighting, case, action, hand, upcard], and the chance of a checked natural [case, hand, upcard]."""
+    tables = np.full((len(WEIGHTINGS), len(cases["shoe"]), len(ACTIONS), len(FIRST_CARD), 10), -0.5)
+    splits, naturals = splits_by_weighting(solver.kernels, cases)
+    for rows, results in solver.solve(cases, _OUTPUTS):
+        for action in range(SPLIT):
+            tables[:, rows, action] = results[_OUTPUTS[action]]
+        splits[:, rows] += 0 * results["split_ev"]  # NaN where the shoe may run out
+    tables[:, :, SPLIT][:, :, PAIRS] = splits
+    return tables, naturals
+
+
+def _conventions(choices: Mapping[str, list[Any]], nearest: np.ndarray, best: np.ndarray) -> dict[str, list[Any]]:
+    found = {}
+    for axis, (key, values) in enumerate(choices.items()):
+        alike = nearest[np.delete(nearest == best, axis, axis=1).all(axis=1), axis].tolist()
+        found[key] = [values[index] for index in sorted(alike, key=lambda index: index != best[axis])]
+    return found
+
+
+def _differences(reading: Reading, ours: np.ndarray, errors: np.ndarray) -> list[Difference]:
+    wrong = np.flatnonzero(errors > 1 + 1e-6)
+    return [
+        Difference(
+            f"{RANKS[FIRST_CARD[reading.hands[cell]]]},{RANKS[SECOND_CARD[reading.hands[cell]]]}",
+            *(RANKS[reading.upcards[cell]], ACTIONS[reading.actions[cell]]),
+            *(reading.values[cell].item(), ours[cell].item()),
+        )
+        for cell in wrong[np.argsort(-np.abs(reading.values - ours)[wrong], kind="stable")]
+    ]

@@ -1,0 +1,1 @@
+"""Poker for people: its function, command, table and plot."""

@@ -1,0 +1,1 @@
+"""The bankroll table's kernels, in numba.cuda."""

@@ -1,0 +1,1 @@
+"""Blackjack's CUDA kernels, which CuPy launches."""

@@ -1,0 +1,1 @@
+"""Poker's CUDA kernel, which CuPy launches."""

@@ -1,0 +1,222 @@
+// One street of a CFR pass, for every run-out of many spots. solver/poker/kernels/numpy.py states the method.
+// Constants and structs come from launcher.py and layout.py.
+//
+// A block takes one run-out and a share of its lines. A thread takes a hand through a whole line, so that rows are
+// read in coalesced order and only folds and showdowns need barriers.
+
+struct Scan {
+    double sums[3 * MAX_HANDS + 1];  // sums[i] is the opponent's reach in the first i places of the lists
+    double by_thread[THREADS];
+    double by_team[THREADS / TEAM];
+};
+
+// What a block needs of its run-out.
+struct View {
+    const Runout& runout;
+    const Node* nodes;
+    const Hand* hands;  // [player, width]
+    float* reach;       // [node, width]
+    float* values;
+
+    __device__ const Hand& hand(int player, int index) const { return hands[player * runout.width + index]; }
+    __device__ long long row(int node) const { return (long long)node * runout.width; }
+    __device__ long long cell(int player, const Node& node, int hand) const {
+        return runout.tables[player] + (long long)node.first_row * runout.strides[player] + hand;
+    }
+};
+
+// An action's chance is its positive score times `scale`, plus `even`.
+struct Mix {
+    float scale, even;
+    __device__ float chance(float score) const { return max(score, 0.0f) * scale + even; }
+};
+
+__device__ Mix mix_of(const float* scores, int actions, int stride) {
+    float total = 0;
+    for (int action = 0; action < actions; ++action) total += max(scores[action * stride], 0.0f);
+    return total > float(NEGLIGIBLE) ? Mix{1 / total, 0} : Mix{0, 1.0f / actions};
+}
+
+__device__ void descend(const View& view, const Line& line, const Step& step, const float* earlier_reach,
+                        const float* regrets, float* sums) {
+    const int other = 1 - step.player, stride = view.runout.strides[other];
+    for (int hand = threadIdx.x; hand < view.runout.counts[other]; hand += THREADS) {
+        const Hand& held = view.hand(other, hand);
+        const float entering = earlier_reach ? earlier_reach[view.row(line.reach[other]) + hand] : held.weight;
+        view.reach[view.row(line.first_node) + hand] = held.bits & view.runout.board ? 0 : entering;
+        for (int index = line.first_node; index < line.end_node; ++index) {
+            const Node& node = view.nodes[index];
+            if (node.kind != other) continue;
+            const long long cell = view.cell(other, node, hand);
+            const float* scores = (step.mode == TRAIN ? regrets : sums) + cell;
+            const Mix mix = mix_of(scores, node.actions, stride);
+            const float reach = view.reach[view.row(node.reach[other]) + hand];
+            for (int action = 0; action < node.actions; ++action) {
+                const float share = reach * mix.chance(scores[action * stride]);
+                view.reach[view.row(node.first_child + action) + hand] = share;
+                float& sum = sums[cell + action * stride];
+                if (step.mode == TRAIN) sum = sum * step.keep_sum + share;
+            }
+        }
+    }
+}
+
+__device__ void scan_lists(Scan& scan, const float* reach, const unsigned short* order, int length) {
+    for (int place = threadIdx.x; place < length; place += THREADS) scan.sums[place + 1] = reach[order[place]];
+    if (threadIdx.x == 0) scan.sums[0] = 0;
+    __syncthreads();
+    // An odd share keeps the threads of a warp in different banks.
+    const int share = (length + THREADS - 1) / THREADS | 1, thread = threadIdx.x;
+    const int first = min(thread * share, length), end = min(first + share, length);
+    double total = 0;
+    for (int place = first; place < end; ++place) total += scan.sums[place + 1];
+    scan.by_thread[thread] = total;
+    __syncthreads();
+    total = 0;
+    for (int mate = thread / TEAM * TEAM; mate < thread; ++mate) total += scan.by_thread[mate];
+    if (thread % TEAM == TEAM - 1) scan.by_team[thread / TEAM] = total + scan.by_thread[thread];
+    __syncthreads();
+    for (int team = 0; team < thread / TEAM; ++team) total += scan.by_team[team];
+    for (int place = first; place < end; ++place) scan.sums[place + 1] = total += scan.sums[place + 1];
+    __syncthreads();
+}
+
+__device__ void settle(const View& view, int index, int player, const Twin* twins, const unsigned short* lists,
+                       Scan& scan) {
+    const Node& node = view.nodes[index];
+    const int count = view.runout.counts[player], others = view.runout.counts[1 - player];
+    const float* reach = view.reach + view.row(node.reach[1 - player]);
+    scan_lists(scan, reach, lists + view.runout.orders[player], 3 * others);
+    const unsigned short* ties = lists + view.runout.ties[player];
+    for (int place = threadIdx.x; place < count; place += THREADS) {
+        // Twins get the very same bits, so that rounding cannot make their play differ.
+        const int hand = twins[place].first;
+        const Hand& held = view.hand(player, hand);
+        double facing = held.same < others ? reach[held.same] : 0, beaten = facing;
+        for (int list = 0; list < 3; ++list) {
+            const double sign = list == 2 ? 1 : -1, start = scan.sums[held.list_starts[list]];
+            facing += sign * (scan.sums[held.list_ends[list]] - start);
+            if (node.kind == SHOWDOWN) {
+                const double below = scan.sums[ties[list * count + hand]];
+                beaten += sign * (below + scan.sums[ties[(3 + list) * count + hand]] - 2 * start);
+            }
+        }
+        view.values[view.row(index) + place] = node.losing[player] * facing + node.stake * beaten;
+    }
+}
+
+// The values of a DEAL, from the roots of its line on the run-outs that follow.
+__device__ void gather(const View& view, int index, int player, const Twin* twins, const Runout* children,
+                       const Line* lines, const float* space, Scan& scan) {
+    const int count = view.runout.counts[player];
+    const long long root = view.row(lines[children->first_line + view.nodes[index].first_child].first_node);
+    for (int hand = threadIdx.x; hand < count; hand += THREADS) {
+        double total = 0;
+        for (const Runout* child = children; child < children + view.runout.children; ++child)
+            if (!(view.hand(player, hand).bits & child->board)) total += child->chance * space[child->values + root + hand];
+        scan.sums[hand] = total;
+    }
+    __syncthreads();
+    for (int hand = threadIdx.x; hand < count; hand += THREADS) {
+        double total = 0;
+        int members = 0;
+        for (int twin = twins[hand].first; twin < count; twin = twins[twin].next, ++members) total += scan.sums[twin];
+        view.values[view.row(index) + hand] = total / members;
+    }
+}
+
+__device__ float decide(const View& view, const Node& node, const Step& step, int hand, float* regrets,
+                        const float* sums) {
+    const int stride = view.runout.strides[step.player], width = view.runout.width;
+    const long long cell = view.cell(step.player, node, hand);
+    const float* values = view.values + view.row(node.first_child) + hand;
+    if (step.mode == RESPOND) {
+        float best = values[0];
+        for (int action = 1; action < node.actions; ++action) best = max(best, values[action * width]);
+        return best;
+    }
+    const float* scores = (step.mode == TRAIN ? regrets : sums) + cell;
+    const Mix mix = mix_of(scores, node.actions, stride);
+    float value = 0;
+    for (int action = 0; action < node.actions; ++action) value += mix.chance(scores[action * stride]) * values[action * width];
+    for (int action = 0; action < node.actions; ++action) {
+        float& regret = regrets[cell + action * stride];
+        const float kept = regret * (regret > 0 ? step.keep_positive : step.keep_negative);
+        regret = step.mode == TRAIN ? kept + (values[action * width] - value - float(DRIFT)) : values[action * width];
+    }
+    return value;
+}
+
+__device__ void ascend(const View& view, const Line& line, const Step& step, float* regrets, const float* sums) {
+    for (int hand = threadIdx.x; hand < view.runout.counts[step.player]; hand += THREADS) {
+        for (int index = line.end_node - 1; index >= line.first_node; --index) {
+            const Node& node = view.nodes[index];
+            if (node.kind >= FOLD) continue;
+            float value = 0;
+            if (node.kind == step.player) {
+                value = decide(view, node, step, hand, regrets, sums);
+            } else {
+                for (int action = 0; action < node.actions; ++action)
+                    value += view.values[view.row(node.first_child + action) + hand];
+            }
+            view.values[view.row(index) + hand] = value;
+        }
+    }
+}
+
+// From the root's values under a best response. After both players', the spot stops or is given its next check, by the
+// rule of solver/poker/cfr.py.
+__device__ void judge(const View& view, const Step& step, Progress& progress, unsigned char& active, Scan& scan) {
+    double total = 0;
+    for (int hand = threadIdx.x; hand < view.runout.counts[step.player]; hand += THREADS)
+        total += double(view.hand(step.player, hand).weight) * view.values[hand];
+    __syncthreads();
+    scan.by_thread[threadIdx.x] = total;
+    __syncthreads();
+    if (threadIdx.x) return;
+    for (int thread = 1; thread < THREADS; ++thread) total += scan.by_thread[thread];
+    const double half = total / progress.pair_weight / 2;
+    progress.exploitability = step.player ? max(progress.exploitability + half, 0.0) : half;
+    if (!step.player) return;
+    const int done = step.check;
+    active = progress.exploitability > progress.accuracy && done < progress.max_iterations;
+    if (!active) return;
+    const int wait = done * (min(sqrt(progress.exploitability / progress.accuracy), 2.0) - 1);
+    progress.next_check = min(done + max(wait / CHECK_STEP, 1 + done / 200) * CHECK_STEP, progress.max_iterations);
+}
+
+// Grid: (run-out, share of lines). Only spots of one street may be given more than one step.
+extern "C" __global__ void __launch_bounds__(THREADS) pass_street(
+    int phases, int first_runout, int first_step, int end_step, const Step* __restrict__ steps,
+    unsigned char* active, Progress* progress, const Runout* __restrict__ runouts, const Node* __restrict__ nodes,
+    const Line* __restrict__ lines, const Hand* __restrict__ hands, const Twin* __restrict__ twins,
+    const unsigned short* __restrict__ lists, float* regrets, float* sums, float* space, float* roots) {
+    __shared__ Scan scan;
+    const Runout& runout = runouts[first_runout + blockIdx.x];
+    const View view{runout, nodes + runout.first_node, hands + runout.first_hand, space + runout.reach, space + runout.values};
+    const float* earlier_reach = runout.parent < 0 ? nullptr : space + runouts[runout.parent].reach;
+
+    for (int turn = first_step; turn < end_step && active[runout.spot]; ++turn) {
+        const Step& step = steps[turn];
+        if (step.check && step.check != progress[runout.spot].next_check) continue;
+        const Twin* own_twins = twins + runout.first_twin + step.player * runout.width;
+        for (int number = blockIdx.y; number < runout.lines; number += gridDim.y) {
+            const Line& line = lines[runout.first_line + number];
+            if (phases & DOWN) descend(view, line, step, earlier_reach, regrets, sums);
+            if (!(phases & UP)) continue;
+            for (int index = line.first_node; index < line.end_node; ++index) {
+                const int kind = view.nodes[index].kind;
+                if (kind < FOLD) continue;
+                __syncthreads();
+                if (kind == DEAL) gather(view, index, step.player, own_twins, runouts + runout.first_child, lines, space, scan);
+                else settle(view, index, step.player, own_twins, lists, scan);
+            }
+            ascend(view, line, step, regrets, sums);
+            if (runout.parent < 0)
+                for (int hand = threadIdx.x; hand < runout.counts[step.player]; hand += THREADS)
+                    roots[runout.first_hand + step.player * runout.width + hand] = view.values[hand];
+            if (runout.parent < 0 && step.check) judge(view, step, progress[runout.spot], active[runout.spot], scan);
+            __syncthreads();
+        }
+    }
+}

@@ -1,0 +1,145 @@
+"""One GPU, through CuPy. CuPy checks no kernel argument, so every launch is checked here against the source."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cutcard.gpu_kernels.runtime.program import COMPILE_OPTIONS, KernelParameter, Program, read_source
+from cutcard.gpu_kernels.runtime.streams import STREAMS
+
+PROBE = Program(read_source("runtime/probe.cu"))
+
+
+class NoGpuError(RuntimeError):
+    """No GPU works here; the message says why."""
+
+
+class Device(Protocol):
+    """A GPU, opened through any library."""
+
+    name: str
+    simulated: bool
+
+
+@dataclass(frozen=True)
+class DeviceArray:
+    """A C-contiguous array on the GPU, held as bytes because CuPy has no record arrays."""
+
+    memory: Any
+    shape: tuple[int, ...]
+    dtype: np.dtype
+
+    def download(self) -> np.ndarray:
+        return self.memory.get().view(self.dtype).reshape(self.shape)
+
+    def download_part(self, start: int, count: int) -> np.ndarray:
+        """Of the flattened array."""
+        size = self.dtype.itemsize
+        return self.memory[start * size : (start + count) * size].get().view(self.dtype)
+
+
+class Gpu:
+    simulated = False
+
+    def __init__(self, cupy: Any) -> None:
+        self._cupy = cupy
+        self._compiled: dict[tuple[Program, str], Any] = {}
+        self._number = cupy.cuda.runtime.getDevice()
+        self.name: str = cupy.cuda.runtime.getDeviceProperties(self._number)["name"].decode()
+        # CuPy's pool keeps memory apart for each stream, so these few serve for good.
+        self.streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(STREAMS)]
+
+    @contextmanager
+    def on(self, stream: Any) -> Iterator[None]:
+        """Queue this thread's copies and launches there. A new thread starts on device 0, whichever was opened."""
+        with self._cupy.cuda.Device(self._number), stream:
+            yield
+
+    def free_bytes(self) -> int:
+        """What the driver has free, and what CuPy's pool holds for reuse."""
+        return self._cupy.cuda.runtime.memGetInfo()[0] + self._cupy.get_default_memory_pool().free_bytes()
+
+    def upload(self, array: np.ndarray) -> DeviceArray:
+        as_bytes = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+        return DeviceArray(self._cupy.asarray(as_bytes), array.shape, array.dtype)
+
+    def download_later(self, array: DeviceArray) -> Callable[[], np.ndarray]:
+        """Queue a copy of the array as it will then be. Calling the result waits for that, and for nothing after it."""
+        size = math.prod(array.shape) * array.dtype.itemsize
+        pinned = np.ndarray(size, np.uint8, self._cupy.cuda.alloc_pinned_memory(size))
+        array.memory.get(out=pinned, blocking=False)
+        copied = self._cupy.cuda.get_current_stream().record()
+
+        def wait() -> np.ndarray:
+            copied.synchronize()
+            return pinned.view(array.dtype).reshape(array.shape)
+
+        return wait
+
+    def empty(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
+        return self._allocate(self._cupy.empty, shape, np.dtype(dtype))
+
+    def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
+        return self._allocate(self._cupy.zeros, shape, np.dtype(dtype))
+
+    def launch(self, program: Program, kernel: str, grid: tuple[int, ...], threads: int, /, **arguments: Any) -> None:
+        """Run a kernel. Arguments go by name, so their order cannot be wrong."""
+        parameters = program.kernels[kernel]
+        if wrong := arguments.keys() ^ {parameter.name for parameter in parameters}:
+            raise TypeError(f"{kernel}: missing or unknown arguments: {', '.join(sorted(wrong))}")
+        values = tuple(_checked(kernel, parameter, arguments[parameter.name]) for parameter in parameters)
+        if (program, kernel) not in self._compiled:
+            self._compiled[program, kernel] = self._cupy.RawKernel(program.source, kernel, options=COMPILE_OPTIONS)
+        self._compiled[program, kernel](grid, (threads,), values)
+
+    def _allocate(self, allocate: Any, shape: tuple[int, ...], dtype: np.dtype) -> DeviceArray:
+        return DeviceArray(allocate(math.prod(shape) * dtype.itemsize, dtype=np.uint8), shape, dtype)
+
+
+@cache
+def open_gpu() -> Gpu:
+    """The current GPU, once a kernel has compiled and run on it. CuPy imports happily where none can."""
+    try:
+        import cupy
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
+            raise NoGpuError("CuPy is not installed; install cutcard's cuda12 or cuda13 extra") from error
+        raise NoGpuError(f"CuPy cannot be imported ({first_line(error)})") from error
+    try:
+        gpu = Gpu(cupy)
+    except Exception as error:
+        raise NoGpuError(f"CUDA finds no usable GPU ({first_line(error)}); see what nvidia-smi says") from error
+    try:
+        answer = gpu.zeros((1,), np.int32)
+        gpu.launch(PROBE, "echo", (1,), 1, value=21, answer=answer)
+        echoed = answer.download()[0]
+    except Exception as error:
+        raise NoGpuError(f"a kernel cannot run on the {gpu.name} ({first_line(error)})") from error
+    if echoed != 21:
+        raise NoGpuError(f"a test kernel gave a wrong answer on the {gpu.name}")
+    return gpu
+
+
+def _checked(kernel: str, parameter: KernelParameter, value: Any) -> Any:
+    if parameter.is_pointer:
+        if isinstance(value, DeviceArray) and value.dtype == parameter.dtype:
+            return value.memory
+    elif isinstance(value, Real if parameter.dtype.kind == "f" else Integral):
+        # A Python int would go in as 64 bits. Passing through `item` makes NumPy refuse a value that does not fit.
+        return parameter.dtype.type(np.asarray(value).item())
+    given = f"a device array of {value.dtype}" if isinstance(value, DeviceArray) else type(value).__name__
+    raise TypeError(
+        f"{kernel}: {parameter.name} must be {parameter.type_name}{'*' * parameter.is_pointer}, not {given}"
+    )
+
+
+def first_line(error: Exception) -> str:
+    lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
+    return lines[0] if lines else type(error).__name__

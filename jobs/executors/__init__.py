@@ -1,0 +1,1 @@
+"""Who solves the batches: threads here, or Dask workers."""

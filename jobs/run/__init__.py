@@ -1,0 +1,1 @@
+"""Running a job: batches, saved work, and the merge into one file."""

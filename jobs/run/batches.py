@@ -1,0 +1,77 @@
+"""Cutting a job into batches so that cases which share work stay together, however the job lists them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutcard.jobs.spec.job import Job
+
+# These bound the memory of a batch's parameters and results. Only a group larger than that is divided.
+MAX_BATCH_CASES = 262_144
+MAX_BATCH_BYTES = 64 * 10**6
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """The rows in the order of solving: by kind, and then by group of cases that share work."""
+
+    rows: np.ndarray
+    starts_group: np.ndarray
+    kinds: np.ndarray
+
+    @property
+    def groups(self) -> int:
+        return int(self.starts_group.sum())
+
+    def without(self, done: np.ndarray) -> "Schedule":
+        left = ~done[self.rows]
+        groups = np.cumsum(self.starts_group, dtype=np.int32)[left]
+        return Schedule(self.rows[left], np.diff(groups, prepend=0) > 0, self.kinds[left])
+
+    def batches(self, groups_per_batch: int, row_bytes: int) -> Iterator[np.ndarray]:
+        most = max(min(MAX_BATCH_CASES, MAX_BATCH_BYTES // row_bytes), 1)
+        starts = np.append(np.flatnonzero(self.starts_group), len(self.rows))
+        kind_ends = np.searchsorted(starts, np.append(np.flatnonzero(np.diff(self.kinds)) + 1, len(self.rows)))
+        first = 0
+        for kind_end in kind_ends.tolist():
+            while first < kind_end:
+                fitting = int(np.searchsorted(starts, starts[first] + most, side="right")) - 1
+                end = max(first + 1, min(first + groups_per_batch, fitting, kind_end))
+                rows = self.rows[starts[first] : starts[end]]
+                yield from (rows[start : start + most] for start in range(0, len(rows), most))
+                first = end
+
+
+def schedule_of(job: Job) -> Schedule:
+    """This reads every case, and so finds any that contradicts itself or is too large."""
+    kinds, hashes, start = np.empty(job.case_count, np.int8), np.empty(job.case_count, np.uint64), 0
+    for chunk in job.chunks(check_size=True):
+        chunk_kinds, keys = job.game.work_keys(chunk)
+        kinds[start : start + len(keys)], hashes[start : start + len(keys)] = chunk_kinds, _hashes(keys)
+        start += len(keys)
+    # Groups keep the order of their first rows, so that results reach the file mostly in sequence.
+    first_rows = _first_rows(hashes)
+    del hashes
+    rows = np.lexsort((first_rows, kinds)).astype(np.int32)
+    return Schedule(rows, first_rows[rows] == rows, kinds[rows])
+
+
+def _hashes(keys: np.ndarray) -> np.ndarray:
+    """A clash only puts two groups in one batch."""
+    data = np.ascontiguousarray(keys).view(np.uint8).reshape(len(keys), -1)
+    hashes = np.zeros(len(keys), np.uint64)
+    for word in np.pad(data, [(0, 0), (0, -data.shape[1] % 8)]).view(np.uint64).T:
+        for _ in range(2):
+            hashes = (hashes ^ word ^ hashes >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+    return hashes
+
+
+def _first_rows(hashes: np.ndarray) -> np.ndarray:
+    """For each row, the first with the same hash."""
+    order = hashes.argsort(kind="stable").astype(np.int32)
+    hashes = hashes[order]
+    starts = np.concatenate([[True], hashes[1:] != hashes[:-1]])
+    first_rows = np.empty_like(order)
+    first_rows[order] = order[starts][np.cumsum(starts, dtype=np.int32) - 1]
+    return first_rows

@@ -1,0 +1,81 @@
+"""What a job would take, from its plan and a short trial."""
+
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from cutcard.jobs.executors.threads import BatchSolver
+from cutcard.jobs.run.batches import schedule_of
+from cutcard.jobs.run.checkpoint import job_folder, shards_of
+from cutcard.jobs.run.destination import check_destination, check_space, file_bytes
+from cutcard.jobs.spec.job import Job
+from cutcard.jobs.spec.schema import result_bytes
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.cancel import StoppedError, stoppable
+
+_TRIAL_SECONDS, _LONGEST_TRIAL_SECONDS = 1.5, 15
+_FILE_BYTES_PER_SECOND = 200e6
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a run would do."""
+
+    cases: int
+    # Groups of cases that share nearly all their work.
+    distinct: int
+    # Already solved by a stopped run.
+    done: int
+    file_bytes: int
+    seconds: float
+    # No batch finished within the trial, so `seconds` is only a lower bound.
+    at_least: bool
+    backend: str
+    device: str
+    threads: int
+
+
+def estimate(job: Job, output: Path | None, backend: Backend, force: bool = False) -> Estimate:
+    """Writes nothing, and refuses what a run would."""
+    done = np.zeros(job.case_count, bool)
+    job.check_some()
+    if output:
+        check_destination(job, output, force)
+        check_space(job, output)
+        for _, rows in shards_of(job, job_folder(job, output)).sound(whole=False):
+            done[rows] = True
+    started = time.perf_counter()
+    schedule = schedule_of(job)
+    planning, size, solver = time.perf_counter() - started, file_bytes(job), BatchSolver(job.game, backend)
+    batches = list(schedule.without(done).batches(solver.groups_per_batch, result_bytes(job)))
+    per_batch, at_least = _trial(job, solver, batches) if batches else (0.0, False)
+    side_by_side = 1 if backend.gpu else max(min(backend.threads, len(batches)), 1)
+    seconds = planning + per_batch * len(batches) / side_by_side + size / _FILE_BYTES_PER_SECOND
+    facts = job.case_count, schedule.groups, int(done.sum()), size
+    return Estimate(*facts, seconds, at_least, backend.name, backend.device, backend.threads)
+
+
+def _trial(job: Job, solver: BatchSolver, batches: list[np.ndarray]) -> tuple[float, bool]:
+    """Seconds for a batch, from a random few."""
+    order = np.random.default_rng(0).permutation(len(batches)).tolist()
+    stop = threading.Event()
+    timer = threading.Timer(_LONGEST_TRIAL_SECONDS, stop.set)
+    timer.daemon = True
+    timer.start()
+    times: list[float] = []
+    # The first turn, of one case, pays for compiling and is not counted.
+    with suppress(StoppedError), stoppable(stop):
+        for rows in [batches[order[0]][:1], *(batches[index] for index in order)]:
+            started = time.perf_counter()
+            list(solver.pieces(rows, job.cases(rows), job.outputs))
+            times.append(time.perf_counter() - started)
+            if sum(times[1:]) > _TRIAL_SECONDS:
+                break
+    timer.cancel()
+    if len(times) > 1:
+        return float(np.mean(times[1:])), False
+    return (times[0], False) if times and len(batches[order[0]]) == 1 else (time.perf_counter() - started, True)

@@ -1,0 +1,1 @@
+"""What a job says: reading it, checking it, and generating its cases."""

@@ -1,0 +1,191 @@
+"""A checked job. Its cases are generated on demand, so a large sweep takes no memory."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cutcard.jobs.spec.shorthand import first_conflict, spelled_out
+from cutcard.solver.core.errors import CaseError, InputError, show, suggest
+from cutcard.solver.core.game import Columns, Draws, Game
+from cutcard.solver.core.parameters import Parameter, Text
+
+MAX_CASES = 100_000_000
+MAX_LABELS = 2000
+MAX_LISTED = 10_000_000
+_CASES_PER_CHUNK = 65_536
+_CASES_TRIED_FIRST = 64
+
+NAME = Text("name", "", "the case's label")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The cases that a job lists, before the sweep multiplies them."""
+
+    count: int
+    # Only the keys that some case gives.
+    columns: Columns
+    # Where a case is written, for messages.
+    place: Callable[[int], str]
+    path: Path | None = None
+    # For each column: the cases that give it, where the rest hold its default.
+    given: Columns = field(default_factory=dict)
+
+    def with_members(self, game: Game) -> "Listed":
+        """A case whose value stands for several, such as all flops, becomes that many cases."""
+        columns, origins = self.columns, np.arange(self.count)
+        for parameter in game.parameters:
+            if parameter.has_sets and parameter.name in columns:
+                members = [parameter.members(value) for value in columns[parameter.name]]
+                counts = [len(each) for each in members]
+                if sum(counts) > MAX_LISTED:
+                    raise InputError(
+                        f"{self.place(0)}: {parameter.name} makes {sum(counts):,} listed cases, and the limit is "
+                        f"{MAX_LISTED:,}. Move it under [sweep]."
+                    )
+                origins = np.repeat(origins, counts)
+                columns = {name: np.repeat(column, counts, axis=0) for name, column in columns.items()}
+                columns[parameter.name] = as_column(parameter, list(chain.from_iterable(members)))
+        if columns is self.columns:
+            return self
+        given = {name: flags[origins] for name, flags in self.given.items()}
+        return Listed(len(origins), columns, lambda index: self.place(origins[index]), self.path, given)
+
+
+@dataclass(frozen=True)
+class Job:
+    game: Game
+    outputs: tuple[str, ...]
+    listed: Listed
+    sweep: Columns
+    text: str = ""
+    path: Path | None = None
+    # The user's own columns.
+    kept: tuple[str, ...] = ()
+    draws: Draws | None = None
+
+    @property
+    def case_count(self) -> int:
+        return math.prod(self._shape)
+
+    @property
+    def _shape(self) -> tuple[int, ...]:
+        return (self.listed.count, self.draws.count if self.draws else 1, *map(len, self.sweep.values()))
+
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The game's, and the other keys that this job gives."""
+        own = {parameter.name for parameter in self.game.parameters}
+        keys = case_keys(self.game, self.kept)
+        return tuple(
+            each for name, each in keys.items() if name in own or name in self.listed.columns or name in self.sweep
+        )
+
+    def cases(self, rows: np.ndarray, check_size: bool = False) -> Columns:
+        """Every parameter of the cases in these rows."""
+        axes = {name: np.broadcast_to(labels, (len(rows), len(labels))) for name, labels in self.axis_labels.items()}
+        return self._complete(rows, check_size) | axes
+
+    def _complete(self, rows: np.ndarray, check_size: bool = False) -> Columns:
+        listed, drawn, *swept = np.unravel_index(rows, self._shape)
+        columns = {name: column[listed] for name, column in self.listed.columns.items()}
+        columns |= {name: values[index] for (name, values), index in zip(self.sweep.items(), swept, strict=True)}
+        for parameter in self.parameters:
+            if parameter.name not in columns:
+                columns[parameter.name] = as_column(parameter, [parameter.unset]).repeat(len(rows), axis=0)
+        if self.game.shorthand and self.game.shorthand.name in columns:
+            columns = spelled_out(self.game.shorthand, columns)
+        try:
+            self.game.check_given(columns, self.sweep)
+            columns = self.game.complete(columns | (self.draws.columns(drawn) if self.draws else {}))
+            if check_size:
+                self.game.check_size(columns, self.outputs)
+            return columns
+        except CaseError as error:
+            sweep = " with the sweep" if self.sweep else ""
+            raise InputError(f"{self.listed.place(listed[error.index])}{sweep}: {error}") from None
+
+    def chunks(self, check_size: bool = False, rows: np.ndarray | None = None) -> Iterator[Columns]:
+        """All cases in order, or those of `rows`, some at a time."""
+        count = self.case_count if rows is None else len(rows)
+        for start in range(0, count, _CASES_PER_CHUNK):
+            part = np.arange(start, min(start + _CASES_PER_CHUNK, count))
+            yield self.cases(part if rows is None else rows[part], check_size)
+
+    @cached_property
+    def axis_labels(self) -> Columns:
+        """For the axes of the outputs that depend on the cases."""
+        axes = [axis for result in self.game.results if result.name in self.outputs for axis in result.axes]
+        found: Columns = {}
+        for name, labels_of in {axis.name: axis.labels_of for axis in axes}.items():
+            for start in range(0, self.case_count, _CASES_PER_CHUNK) if labels_of else ():
+                labels = labels_of(self._complete(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count))))  # type: ignore[misc]
+                found[name] = np.union1d(found.get(name, labels), labels)
+                if len(found[name]) > MAX_LABELS:
+                    raise InputError(
+                        f"{self.listed.place(0)}: {name} would have over {MAX_LABELS:,} values. Divide the job."
+                    )
+        return found
+
+    def sample(self, count: int) -> np.ndarray:
+        """Rows from all over the job, with the first and the last."""
+        chosen = np.random.default_rng(0).integers(self.case_count, size=count)
+        return np.arange(self.case_count) if self.case_count <= count else np.unique([0, *chosen, self.case_count - 1])
+
+    def check_some(self) -> None:
+        """Reading ten million cases takes a while, and a sweep that passes a limit mostly does so in many places."""
+        if self.case_count > _CASES_TRIED_FIRST:
+            self.cases(self.sample(_CASES_TRIED_FIRST), check_size=True)
+
+    def check_shorthand(self) -> None:
+        key = self.game.shorthand
+        if (
+            key
+            and key in self.parameters
+            and (found := first_conflict(key, self.listed.columns, self.listed.given, self.sweep))
+        ):
+            raise InputError(f"{self.listed.place(found[0])}: {found[1]}")
+
+    def fingerprint(self) -> str:
+        """Changes with any case or output, a CSV's among them; not with comments or layout."""
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        digest = hashlib.sha256(repr((self.game.name, self.outputs, self.listed.count)).encode())
+        digest.update(repr(self.draws).encode() if self.draws else b"")
+        for part in (sorted(self.listed.columns.items()), self.sweep.items()):
+            for name, column in part:
+                digest.update(f"{name} {column.shape}".encode())
+                digest.update(repr(column.tolist()).encode() if column.dtype == object else column.tobytes())
+            digest.update(b"\0")
+        return digest.hexdigest()
+
+
+def as_column(parameter: Parameter, values: Sequence[Any]) -> np.ndarray:
+    return np.array(values, dtype=parameter.dtype)
+
+
+def case_keys(game: Game, kept: Sequence[str] = ()) -> Mapping[str, Parameter]:
+    return _case_keys(game, tuple(kept))
+
+
+@lru_cache(maxsize=16)
+def _case_keys(game: Game, kept: tuple[str, ...]) -> Mapping[str, Parameter]:
+    own = [Text(name, "", "a column of the user's own") for name in kept]
+    return {each.name: each for each in (NAME, *own, *filter(None, [game.shorthand]), *game.parameters)}
+
+
+def find_parameter(game: Game, key: object, kept: Sequence[str] = ()) -> Parameter:
+    """What a key of a case means."""
+    parameters = case_keys(game, kept)
+    if not isinstance(key, str) or key not in parameters:
+        raise InputError(f"{game.name} has no parameter {show(key)}. {suggest(key, parameters)}")
+    return parameters[key]

@@ -1,0 +1,254 @@
+"""Reading and checking a job, from a TOML file or from the same thing as a dict."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomli_w
+
+from cutcard.jobs.spec.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
+from cutcard.jobs.spec.locations import Places
+from cutcard.jobs.spec.schema import reserved_names
+from cutcard.jobs.spec.sweep import swept_values
+from cutcard.jobs.tabular.case_table import plain_name, read_case_table
+from cutcard.jobs.tabular.sheets import open_sheet
+from cutcard.jobs.tabular.text_files import check_file, open_text
+from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.game import Columns, Draws, Game
+from cutcard.solver.core.parameters import TableFile
+from cutcard.solver.games import GAMES, find_game
+
+_TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
+MAX_JOB_BYTES = 10**7
+_HERE = Path()
+# TOML's words are in lower case. Strings and comments are matched only to be passed over.
+_WORD = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|\b((?i:true|false|inf))\b""")
+
+
+def read_job(path: Path) -> Job:
+    check_file(path, MAX_JOB_BYTES, 'Put its cases in a CSV file, and name that with cases = "...".')
+    with open_text(path) as file:
+        text = re.sub(r"\r\n?", "\n", file.read())
+    try:
+        document = parse_toml(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path}: this is not valid TOML: {error}. Text goes in quotes, and a key appears once in its table."
+        ) from error
+    return replace(_job(document, Places(str(path), text), path.parent), text=text, path=path)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    return tomllib.loads(_WORD.sub(lambda match: match[0].lower() if match[1] else match[0], text))
+
+
+def job_from_dict(job: Mapping[str, Any]) -> Job:
+    """`cases` is relative to the current folder."""
+    document = _plain(job)
+    return replace(_job(document, Places("the job"), _HERE), text=_as_toml(document))
+
+
+def _as_toml(document: dict[str, Any]) -> str:
+    """tomli_w would move the sweep's ranges behind its other keys, and so change the order of the rows."""
+    lines = [tomli_w.dumps({key: value for key, value in document.items() if key != "sweep"}), "\n[sweep]\n"]
+    for key, value in document.get("sweep", {}).items():
+        inline = isinstance(value, dict) and ", ".join(tomli_w.dumps(value).splitlines())
+        lines.append(f"{key} = {{ {inline} }}\n" if inline else tomli_w.dumps({key: value}))
+    return "".join(lines if "sweep" in document else lines[:1])
+
+
+def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Job:
+    game = find_game(game_name)
+    columns, known = {}, case_keys(game)
+    for key, value in _plain(case).items():
+        parameter = known.get(key) or find_parameter(game, key)
+        members = parameter.members(parameter.parse(value))
+        if len(members) > 1:
+            raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
+        columns[key] = as_column(parameter, members)
+    listed = Listed(
+        1, _with_tables(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
+    )
+    job = Job(game, _outputs(game, _plain(outputs)), listed, {})
+    job.check_shorthand()
+    return job
+
+
+def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
+    for key in document:
+        with places.at(key=key):
+            _check_top_key(key, str(document.get("game")).lower())
+    with places.at(key="game"):
+        if "game" not in document:
+            raise InputError(f'the job names no game. Put game = "{next(iter(GAMES))}" at the top, above any table.')
+        game = find_game(document["game"])
+    with places.at(key="outputs"):
+        outputs = _outputs(game, document.get("outputs"))
+    with places.at(key="keep"):
+        kept = _kept(game, document.get("keep", []))
+    with places.at(key="sheet"):
+        if "sheet" in document and not ("cases" in document and isinstance(document["sheet"], str)):
+            raise InputError("sheet names, in quotes, a sheet of the workbook that cases names.")
+
+    if "cases" in document:
+        with places.at(key="cases"):
+            if "case" in document:
+                raise InputError("the job has both a cases file and [[case]] tables. Keep one or the other.")
+            if not isinstance(document["cases"], str):
+                raise InputError(
+                    'cases must name a CSV or .xlsx file, as in cases = "tables.csv". Listed cases go in [[case]].'
+                )
+        listed = read_case_table(folder / document["cases"], game, kept, document.get("sheet"))
+    else:
+        listed = _listed(game, document.get("case", [{}]), kept, places)
+
+    listed = listed.with_members(game)
+    listed = replace(listed, columns=_with_tables(game, listed.columns, listed.path.parent if listed.path else folder))
+    sweep = _with_tables(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
+    table = game.draws[0] if game.draws else ""
+    with places.at(table):
+        job = Job(game, outputs, listed, sweep, kept=kept, draws=draws_of(game, document))
+        _check_draws(job, table)
+    job.check_shorthand()
+    if job.case_count > MAX_CASES:
+        raise InputError(
+            f"{places('sweep')}: the job has {job.case_count:,} cases, and the limit is {MAX_CASES:,}. "
+            "Sweep fewer values, or divide the job."
+        )
+    return job
+
+
+def draws_of(game: Game, document: Mapping[str, Any]) -> Draws | None:
+    if not game.draws or game.draws[0] not in document:
+        return None
+    name, read = game.draws
+    if not isinstance(document[name], dict):
+        raise InputError(f"{name} must be one table. Start it with [{name}].")
+    return read(document[name])
+
+
+def _check_draws(job: Job, table: str) -> None:
+    given = job.listed.columns | job.sweep
+    keys, shorthand = set(given), job.game.shorthand
+    if shorthand:
+        keys.update(key for text in set(given.get(shorthand.name, ())) for key in shorthand.read(text))
+    for key in job.draws.keys if job.draws else ():
+        if key in keys:
+            raise InputError(f"[{table}] gives each case its {key}, and the job gives it too. Take it out there.")
+
+
+def _with_tables(game: Game, columns: Columns, folder: Path) -> Columns:
+    """Read each file that a value names."""
+    columns = dict(columns)
+    for parameter in game.parameters:
+        if parameter.name in columns and isinstance(parameter, TableFile):
+            values = {}
+            for name in filter(parameter.names_file, dict.fromkeys(columns[parameter.name])):
+                sheet = open_sheet(folder / name, parameter.header_score)
+                values[name] = parameter.with_table(name, chain([sheet.header], sheet.rows()), sheet.place)
+            columns[parameter.name] = as_column(parameter, [values.get(each, each) for each in columns[parameter.name]])
+    return columns
+
+
+def _check_top_key(key: object, game_name: str) -> None:
+    if game_name in GAMES and key in (GAMES[game_name].draws or ())[:1]:
+        return
+    if any(key in case_keys(game) for game in GAMES.values()):
+        raise InputError(f"{key} is a parameter. Move it under [sweep] or under a [[case]].")
+    if key not in _TOP_KEYS:
+        raise InputError(f"a job has no key {show(key)}. {suggest(key, _TOP_KEYS)}")
+
+
+def _check_not_top_key(key: object) -> None:
+    if key in ("game", "outputs", "cases", "sheet", "keep"):
+        raise InputError(f"{key} belongs to the whole job. Move it to the top, above any table.")
+
+
+def _outputs(game: Game, given: object) -> tuple[str, ...]:
+    names = [result.name for result in game.results]
+    if given is None:
+        return tuple(result.name for result in game.results if not result.on_request)
+    names += [result.name for result in game.ragged_results]
+    if not isinstance(given, list) or not given:
+        raise InputError(f'outputs must be a list of results, such as ["{names[0]}"], not {show(given)}.')
+    given = [name.lower() if isinstance(name, str) else name for name in given]
+    for name in given:
+        if name not in names:
+            raise InputError(f"{game.name} has no result {show(name)}. {suggest(name, names)}")
+    implied = [each.name for each in game.results if each.caution or set(each.comes_with) & set(given)]
+    return tuple(name for name in names if name in given or name in implied)
+
+
+def _kept(game: Game, given: object) -> tuple[str, ...]:
+    if not isinstance(given, list) or not all(isinstance(name, str) for name in given):
+        raise InputError(f'keep must be a list of column names, such as ["notes"], not {show(given)}.')
+    labels = [label for each in game.parameters if each.axis for label in each.axis.labels]
+    taken = {plain_name(name) for name in (*reserved_names(game), *labels)}
+    for name in given:
+        if plain_name(name) in taken:
+            raise InputError(
+                f"{show(name)} cannot be kept: a parameter, a result, an axis or another kept column has that name. "
+                "Rename the column."
+            )
+        if not name.isprintable() or "/" in name or not name.strip(". "):
+            raise InputError(f"{show(name)} cannot be a name in an HDF5 file. Rename the column, without a slash.")
+        taken.add(plain_name(name))
+    return tuple(given)
+
+
+def _listed(game: Game, cases: object, kept: tuple[str, ...], places: Places) -> Listed:
+    if not isinstance(cases, list) or not cases or not all(isinstance(case, dict) for case in cases):
+        raise InputError(f"{places(key='case')}: case must be one or more tables. Start each with [[case]].")
+    values: dict[str, list[Any]] = {}
+    for index, case in enumerate(cases):
+        for key, value in case.items():
+            with places.at("case", key, index):
+                _check_not_top_key(key)
+                parameter = find_parameter(game, key, kept)
+                if isinstance(value, list | dict) and not parameter.is_list:
+                    raise InputError(f"a case has one value of {key}. Lists and ranges go under [sweep].")
+                if key not in values:
+                    values[key] = [parameter.unset] * len(cases)
+                values[key][index] = parameter.parse(value)
+    columns = {key: as_column(find_parameter(game, key, kept), column) for key, column in values.items()}
+    given = {key: np.array([key in case for case in cases]) for key in columns}
+    return Listed(
+        len(cases), columns, lambda index: places("case", index=index) if cases[index] else places(), None, given
+    )
+
+
+def _sweep(game: Game, table: object, listed: Listed, places: Places) -> Columns:
+    if not isinstance(table, dict):
+        raise InputError(f"{places(key='sweep')}: sweep must be one table. Start it with [sweep].")
+    sweep = {}
+    for key, given in table.items():
+        with places.at("sweep", key):
+            _check_not_top_key(key)
+            parameter = find_parameter(game, key)
+            if parameter is NAME:
+                raise InputError("name labels a listed case, and cannot be swept. Move it under a [[case]].")
+            if key in listed.columns:
+                raise InputError(
+                    f"{key} is given both in the sweep and in {listed.path or 'a case'}. Keep one of them."
+                )
+            sweep[key] = swept_values(parameter, given)
+    return sweep
+
+
+def _plain(value: Any) -> Any:
+    """Python's and NumPy's values as TOML's. A key whose value is None counts as left out."""
+    if type(value) in (bool, int, float, str):
+        return value
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,0 +1,1 @@
+"""Reading the user's text files, CSV files and workbooks."""

@@ -1,0 +1,143 @@
+"""A table as people save it: a CSV file in any common dialect, or a sheet of an .xlsx workbook."""
+
+import csv
+import datetime
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from cutcard.jobs.tabular.text_files import check_file, open_text
+from cutcard.solver.core.errors import InputError, show, suggest
+
+MAX_CSV_BYTES, MAX_WORKBOOK_BYTES = 2 * 10**9, 10**7
+# A header is looked for among so many rows that are not blank.
+_ROWS_SEARCHED = 30
+# A file of one column may hold bare commas, so the comma is not first.
+_DELIMITERS = ";,\t|"
+_SPACE = " \t\r\n\u00a0\u202f\u200b\ufeff"
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    # The file, and the sheet's name in a workbook.
+    source: str
+    # What the user calls a row.
+    unit: str
+    # Each row that is not blank, with its number.
+    all_rows: Callable[[], Iterator[Row]]
+    # Comma-separated files and workbooks write decimals with a point.
+    point_is_decimal: bool
+    header: Row = (1, [])
+
+    def rows(self) -> Iterator[Row]:
+        """Those under the header."""
+        return (row for row in self.all_rows() if row[0] > self.header[0])
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, {self.unit} {row}"
+
+
+def open_sheet(path: Path, header_score: Callable[[list[str]], int], name: str | None = None) -> Sheet:
+    """The header is the first row that scores highest, and whatever is above it is a title."""
+    check_file(path, MAX_CSV_BYTES, "Divide the job.")
+    with path.open("rb") as file:
+        start = file.read(4)
+    if start == b"\xd0\xcf\x11\xe0" or path.suffix.lower() in (".ods", ".numbers"):
+        raise InputError(f"{path}: this kind of workbook cannot be read. Save it as .xlsx or as CSV.")
+    is_workbook = start == b"PK\x03\x04"
+    if name is not None and not is_workbook:
+        raise InputError(f"{path}: this is no workbook, so it has no sheet {show(name)}. Leave sheet out.")
+    scored = [
+        _with_header(sheet, header_score) for sheet in (_workbook(path, name) if is_workbook else _dialects(path))
+    ]
+    if is_workbook and len(fitting := [sheet.source for score, sheet in scored if score[0]]) > 1:
+        raise InputError(f'{" and ".join(fitting)} could each be the table. Name one, as in sheet = "...".')
+    return max(scored, key=lambda each: each[0])[1]
+
+
+def _with_header(sheet: Sheet, header_score: Callable[[list[str]], int]) -> tuple[tuple[int, int], Sheet]:
+    rows: list[Row] = []
+    try:
+        rows.extend(islice(sheet.all_rows(), _ROWS_SEARCHED))
+    except InputError:
+        if not rows:
+            return (0, 0), sheet  # reading it says what is wrong
+    # With no known column, the widest row gives the most useful complaint.
+    scores = [(score := header_score(cells), 0 if score else sum(map(bool, cells))) for _, cells in rows]
+    if not rows:
+        return (0, 0), sheet
+    return max(scores), replace(sheet, header=rows[scores.index(max(scores))])
+
+
+def _dialects(path: Path) -> list[Sheet]:
+    with open_text(path) as file:
+        encoding, stated = file.encoding, re.fullmatch(r'"?sep=(.)"?[\s,;]*', file.readline(), re.IGNORECASE)
+    return [
+        Sheet(str(path), "line", partial(_csv_rows, path, encoding, delimiter, bool(stated)), delimiter == ",")
+        for delimiter in (stated[1] if stated else _DELIMITERS)
+    ]
+
+
+def _csv_rows(path: Path, encoding: str, delimiter: str, skip_first: bool) -> Iterator[Row]:
+    with path.open(encoding=encoding, newline="") as file:
+        if skip_first:
+            file.readline()
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                if any(cells := [cell.strip(_SPACE + "\x1a") for cell in row]):
+                    yield reader.line_num + skip_first, cells
+        except csv.Error as error:
+            line = reader.line_num + skip_first
+            raise InputError(f"{path}, line {line}: this is not valid CSV ({error}). Check the quotes.") from error
+
+
+def _workbook(path: Path, name: str | None) -> list[Sheet]:
+    check_file(path, MAX_WORKBOOK_BYTES, "Save it as CSV.")
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            values, formulas = (openpyxl.load_workbook(file, data_only=only) for only in (True, False))
+    except Exception as error:  # a damaged workbook can raise almost anything
+        raise InputError(f"{path}: cannot be read as an .xlsx workbook ({error}). Save it again, or as CSV.") from error
+    titles = [sheet.title for sheet in values.worksheets if name is not None or sheet.sheet_state == "visible"]
+    if name is not None and name not in titles:
+        raise InputError(f"{path}: there is no sheet {show(name)}. {suggest(name, titles)}")
+    return [
+        Sheet(f"{path}, sheet {title}", "row", partial(_sheet_rows, values[title], formulas[title]), True)
+        for title in (titles if name is None else [name])
+    ]
+
+
+def _sheet_rows(values: Any, formulas: Any) -> Iterator[Row]:
+    # A cell that is merged downwards shows its value in every row.
+    merged = {
+        (row, area.min_col): values.cell(area.min_row, area.min_col).value
+        for area in values.merged_cells.ranges
+        for row in range(area.min_row, area.max_row + 1)
+    }
+    for row in values.iter_rows():
+        cells = []
+        for cell in row:
+            value, written = merged.get((cell.row, cell.column), cell.value), formulas.cell(cell.row, cell.column)
+            # A formula that was never calculated must not pass for an empty cell.
+            unsolved = value is None and written.data_type == "f" and cell.data_type == "n"
+            cells.append(_text(written.value if unsolved else value))
+        if any(cells):
+            yield row[0].row, cells
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return "" if value is None else str(value).strip(_SPACE)

@@ -1,0 +1,1 @@
+"""The ways of solving a case that need no table. They run in NumPy on every back end."""

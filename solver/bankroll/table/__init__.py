@@ -1,0 +1,1 @@
+"""Whole chips by table: every stake at every wealth, on each back end."""

@@ -1,0 +1,90 @@
+"""The table on the CPU. A small one is three calls; the states of a large one are spread over threads."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from cutcard.gpu_kernels.bankroll.layout import MOVE, PAD
+from cutcard.solver.bankroll.lattice import orders
+from cutcard.solver.bankroll.table.cpu.moments import fill_moments, follow_play
+from cutcard.solver.bankroll.table.cpu.rows import Work
+from cutcard.solver.bankroll.table.cpu.values import fill_values
+from cutcard.solver.bankroll.table.plan import Table
+from cutcard.solver.core.cancel import check_stop
+from cutcard.solver.cpu.simd import LANES
+
+# About a millisecond for each layer of one deck: enough to pay for waking the threads, and to let Ctrl-C in between.
+_LARGE_TABLE_MOVES = 4 * 10**8
+# Following the play needs every move at once, at four bytes each. Past this, moments are filled at every wealth.
+_MOST_MOVES_FOLLOWED = 10**7
+
+# Fills the layers from one to another, for so many parts and this one of them.
+Step = Callable[[int, int, int, int], None]
+
+
+@dataclass(frozen=True)
+class CpuKernels:
+    threads: int
+    tables_per_batch = 16
+
+    def fill(self, tables: Iterable[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        return map(self._fill_table, tables)
+
+    def _fill_table(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        layers, every_move = len(table.layers), int(table.layers["first_kept"][0])
+        followed = table.kept > 0 or every_move <= _MOST_MOVES_FOLLOWED
+        work = _work(table, every_move if followed else None)
+        spans = np.zeros(work.bets.shape, np.int64)
+        values, moments = partial(_values, table, work), partial(_moments, table, work, spans)
+        table.start(work.rows, work.answers)
+        if not followed:
+            spans[..., 1] = table.layers["width"][:, None]
+            self._by_layers(layers, values, moments)
+            return work.answers, work.kept[:0]
+
+        sweep = self._by_layers if 2 * every_move * len(table.winnings) > _LARGE_TABLE_MOVES else _at_once
+        sweep(layers, values)
+        follow_play(work, spans)
+        table.start(work.rows, work.answers)
+        sweep(layers, moments)
+        return work.answers, work.kept[: table.kept]
+
+    def _by_layers(self, layers: int, *steps: Step) -> None:
+        with ThreadPoolExecutor(self.threads) as pool:
+            for cards, step in product(range(1, layers), steps):
+                check_stop()
+                list(pool.map(partial(step, cards, cards + 1, self.threads), range(self.threads)))
+
+
+def _at_once(layers: int, step: Step) -> None:
+    step(1, layers, 1, 0)
+
+
+def _values(table: Table, work: Work, first_layer: int, end_layer: int, parts: int, part: int) -> None:
+    scratch = np.empty((2, table.last_row.shape[1] + 2 * PAD)), np.empty(table.planes * LANES)
+    fill_values(work, first_layer, end_layer, part, parts, *scratch)
+
+
+def _moments(table: Table, work: Work, spans: Any, first_layer: int, end_layer: int, parts: int, part: int) -> None:
+    fill_moments(work, first_layer, end_layer, part, parts, spans, np.empty(table.last_row.shape[1] + 2 * PAD))
+
+
+def _work(table: Table, every_move: int | None) -> Work:
+    """Without a count of every move, each layer's moves take the place of the last one's."""
+    layers, moves = table.layers, table.layer_places if every_move is None else every_move
+    if every_move is None:
+        layers = layers.copy()
+        layers["first_kept"] = 0
+    return Work(
+        *(layers, table.queries, table.first_query, table.winnings, table.winnings.astype(float)),
+        *(table.min_bet, table.goal, table.margin, table.planes, orders()),
+        rows=np.zeros(2 * table.layer_size),
+        answers=np.zeros((len(table.queries), MOVE + 1)),
+        bets=np.empty((len(layers), max(layers["states"].tolist()), 2), np.int64),
+        kept=np.zeros(moves, np.int32) if table.kept else np.empty(moves, np.int32),
+    )

@@ -1,0 +1,75 @@
+"""The table on a GPU: as many tables as fit are packed end to end, and go down their layers together."""
+
+import threading
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from cutcard.gpu_kernels.bankroll import kernels
+from cutcard.gpu_kernels.bankroll.layout import MOVE, PAD
+from cutcard.gpu_kernels.runtime.numba_device import free_bytes, memory_errors, stream_turns
+from cutcard.gpu_kernels.runtime.streams import STREAMS
+from cutcard.solver.bankroll.lattice import orders
+from cutcard.solver.bankroll.table.plan import Table
+
+_SHARE_OF_FREE_MEMORY = 0.8 / STREAMS
+# Bounds the host's copy too.
+_MOST_BYTES = 4 * 10**9
+# Silencing Numba's warnings, freeing its arrays and running its simulator are not thread-safe.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+class CudaKernels:
+    tables_per_batch = 1024
+
+    def fill(self, tables: Iterable[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        with _ONE_AT_A_TIME:
+            room = min(free_bytes() * _SHARE_OF_FREE_MEMORY, _MOST_BYTES)
+        pack: list[Table] = []
+        taken = 0
+        for table in tables:
+            size = 2 * 8 * table.layer_size + 4 * table.kept
+            if pack and (taken + size > room or len(pack) == kernels.MAX_TABLES):
+                yield from _fill_together(pack, alone=taken > room)
+                pack, taken = [], 0
+            pack.append(table)
+            taken += size
+        if pack:
+            yield from _fill_together(pack, alone=taken > room)
+
+
+def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """`alone` is for one table that is larger than a stream's share of the memory."""
+    headers = np.zeros(len(tables), kernels.HEADER)
+    for name in ("min_bet", "goal", "margin", "planes", "layer_size", "kept"):
+        headers[name] = [getattr(table, name) for table in tables]
+    headers["layers"] = [len(table.layers) for table in tables]
+    sizes = {
+        "first_layer": headers["layers"],
+        "first_winning": [len(table.winnings) for table in tables],
+        "first_row": 2 * headers["layer_size"],
+        "first_last_row": [table.planes * (table.last_row.shape[1] + 2 * PAD) for table in tables],
+        "first_kept": headers["kept"],
+        "first_query": [len(table.queries) for table in tables],
+    }
+    for name, lengths in sizes.items():
+        headers[name] = np.cumsum(lengths) - lengths
+
+    last_rows, answers = np.zeros(sum(sizes["first_last_row"])), np.zeros((sum(sizes["first_query"]), MOVE + 1))
+    for table, header in zip(tables, headers, strict=True):
+        table.start(last_rows[header["first_last_row"] :], answers[header["first_query"] :])
+    layers, winnings, queries = (
+        np.concatenate([getattr(table, name) for table in tables]) for name in ("layers", "winnings", "queries")
+    )
+    table_of_query = np.repeat(np.arange(len(tables)), sizes["first_query"])
+    packed = kernels.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
+    with _ONE_AT_A_TIME:
+        turns = stream_turns()
+    with turns.take(alone) as stream, memory_errors():
+        with _ONE_AT_A_TIME:
+            queued = kernels.queue_tables(packed, answers, stream)
+        answers, kept = queued.download(stream)
+        with _ONE_AT_A_TIME:
+            del queued
+    kept = kept[: headers["kept"].sum()]
+    return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

@@ -1,0 +1,114 @@
+"""The [shoes] table of a job: shoes that are dealt down at random. Each depends only on the seed and its index."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import ONE_DECK
+from cutcard.solver.blackjack.parameters import MAX_DECKS
+from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.game import Columns
+from cutcard.solver.core.parameters import Whole
+
+_KEYS = ("count", "decks", "cards_left", "seed")
+_DECKS_TABULATED = 16
+_CELLS_AT_ONCE = 2**17
+
+
+@dataclass(frozen=True)
+class RandomShoes:
+    count: int
+    decks: int
+    cards_left: range
+    seed: int
+
+    keys = ("decks", "shoe")
+
+    def columns(self, indices: np.ndarray) -> Columns:
+        distinct, same = np.unique(indices, return_inverse=True)
+        parts = np.array_split(distinct, len(distinct) * 4 * self.decks // _CELLS_AT_ONCE + 1)
+        shoes = np.concatenate([self._draw(part) for part in parts])
+        return {"decks": np.full(len(indices), float(self.decks)), "shoe": shoes.take(same, axis=0)}
+
+    def _draw(self, indices: np.ndarray) -> np.ndarray:
+        """Rank by rank, from the hypergeometric distribution of what the later ranks leave."""
+        uniform, span = _uniform(self.seed, indices), self.cards_left
+        wanted = span.start + span.step * (uniform[:, -1] * len(span)).astype(int)
+        shoes = np.empty((len(indices), 10), np.int32)
+        for rank in range(9):
+            if self.decks <= _DECKS_TABULATED:
+                below, rows = _every_cumulative(self.decks, rank), wanted
+            else:
+                below, rows = _cumulative(self.decks, rank, wanted), np.arange(len(wanted))
+            shoes[:, rank] = counts = _search_rows(below, rows, np.ascontiguousarray(uniform[:, rank]))
+            wanted = wanted - counts
+        shoes[:, -1] = wanted
+        return shoes
+
+
+def _search_rows(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """How many entries of its row are at most each value. Every row rises, and ends above its value."""
+    flat, left = table.ravel(), table.shape[1]
+    places = rows * left
+    while left > 1:
+        places += (flat[left // 2 - 1 :].take(places) <= values) * (left // 2)
+        left -= left // 2
+    return places - rows * table.shape[1]
+
+
+def _cumulative(decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
+    """[shoe, count]: the chance of at most so many of this rank, among `wanted` cards of it and the later ranks."""
+    logs, later, taken = _log_factorials(52 * decks), decks * int(ONE_DECK[rank + 1 :].sum()), np.arange(4 * decks + 1)
+    rest = wanted[:, None] - taken
+    possible, rest = (rest >= 0) & (rest <= later), rest.clip(0, later)
+    log_ways = np.where(possible, -logs[taken] - logs[taken[::-1]] - logs[rest] - logs[later - rest], -np.inf)
+    below = np.exp(log_ways - log_ways.max(axis=1, keepdims=True)).cumsum(axis=1)
+    return below / below[:, -1:]
+
+
+@cache
+def _every_cumulative(decks: int, rank: int) -> np.ndarray:
+    return _cumulative(decks, rank, np.arange(decks * ONE_DECK[rank:].sum() + 1))
+
+
+def _uniform(seed: int, indices: np.ndarray) -> np.ndarray:
+    """[index, 10], from SplitMix64, which can start anywhere in its stream. NumPy's generators may change theirs."""
+    golden = np.uint64(0x9E3779B97F4A7C15)
+    places = indices.astype(np.uint64)[:, None] * np.uint64(10) + np.arange(1, 11, dtype=np.uint64)
+    return (_mixed(_mixed(np.array([seed], np.uint64)) + places * golden) >> np.uint64(12)) / 2**52
+
+
+def _mixed(words: np.ndarray) -> np.ndarray:
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        words = (words ^ words >> np.uint64(shift)) * np.uint64(factor)
+    return words ^ words >> np.uint64(31)
+
+
+@cache
+def _log_factorials(most: int) -> np.ndarray:
+    return np.array([math.lgamma(number + 1) for number in range(most + 1)])
+
+
+def read_shoes(table: Mapping[str, Any]) -> RandomShoes:
+    for key in table:
+        if key not in _KEYS:
+            raise InputError(f"shoes has no key {show(key)}. {suggest(key, _KEYS)}")
+    if missing := [key for key in ("count", "cards_left") if key not in table]:
+        raise InputError(f"shoes needs {missing[0]}, as in count = 1000 and cards_left = {{ from = 78, to = 312 }}.")
+
+    def whole(name: str, value: object, least: int, most: int) -> int:
+        return int(Whole(name, None, "", least, most).parse(value))
+
+    decks, span = whole("decks", table.get("decks", 6), 1, MAX_DECKS), table["cards_left"]
+    span = span if isinstance(span, dict) else {"from": span, "to": span}
+    if not {"from", "to"} <= span.keys() <= {"from", "to", "step"}:
+        raise InputError("cards_left must be a number, or a range such as { from = 78, to = 312 }.")
+    least, most = sorted(whole("cards_left", span[end], 1, 52 * decks) for end in ("from", "to"))
+    cards_left = range(least, most + 1, whole("the step of cards_left", span.get("step", 1), 1, 52 * decks))
+    return RandomShoes(
+        whole("count", table["count"], 1, 10**9), decks, cards_left, whole("seed", table.get("seed", 0), 0, 2**53 - 1)
+    )

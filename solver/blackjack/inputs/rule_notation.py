@@ -1,0 +1,121 @@
+"""Rules as players write them: `6D S17 DOA DAS SPL3 LS`."""
+
+import difflib
+import math
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from cutcard.solver.blackjack.parameters import PARAMETERS, RULE_NAMES
+from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.parameters import number_or_text
+
+_BY_NAME = {parameter.name: parameter for parameter in PARAMETERS if parameter.name in ("decks", "shoe", *RULE_NAMES)}
+# The first token of a value is the one that is printed.
+_TOKENS: dict[str, dict[Any, str]] = {
+    "decks": {math.inf: "INFD INF"},
+    "hit_soft_17": {False: "S17", True: "H17"},
+    "hole_card": {"peek": "PEEK", "enhc": "ENHC", "peek_ace": "PEEKA"},
+    "double": {"any": "DOA DA2", "9-11": "D9 D9-11", "10-11": "D10 D10-11", "none": "NODOUBLE"},
+    "double_after_split": {True: "DAS", False: "NDAS NODAS"},
+    "resplit_aces": {True: "RSA", False: "NRSA NORSA"},
+    "split_aces": {"one_card": "NHSA NOHSA", "hit": "HSA", "double": "DSA"},
+    "surrender": {"none": "NS NLS NSR NOLS", "late": "LS", "early": "ES", "early_ten": "ES10"},
+    "charlie": {0: "NCC"},
+    "split_strategy": {"cdz-": "CDZ-", "cdp1": "CDP1", "cdp": "CDP"},
+    "split_method": {"exact": "EXACT", "griffin": "GRIFFIN", "refined": "REFINED"},
+}
+_MEANINGS = {
+    token: (key, value)
+    for key, values in _TOKENS.items()
+    for value, tokens in values.items()
+    for token in tokens.split()
+}
+_TWO_SENSES = {
+    "DD": "double deck (write 2D) or double down (write DOA, D9 or D10)",
+    "SD": "single deck (write 1D) or soft doubling (write DOA)",
+    "D2": "two decks (write 2D) or doubling on any two cards (write DOA)",
+    "D8": "eight decks (write 8D) or doubling on 8 to 11, which cutcard does not solve",
+    "NHC": "no hole card, where a natural takes every stake (write ENHC) or only the first (write PEEK)",
+    "RS": "resplitting (write SPL3) or resplitting aces (write RSA)",
+    "SUR": "late surrender (write LS) or early surrender (write ES or ES10)",
+}
+_ALWAYS_PRINTED = (
+    "hit_soft_17",
+    "double",
+    "double_after_split",
+    "max_hands",
+    "resplit_aces",
+    "surrender",
+    "blackjack_pays",
+)
+_KNOWN = "6D, INFD, S17, H17, DOA, D9, D10, DAS, NDAS, SPL3, RSA, NRSA, HSA, DSA, LS, ES, ES10, NS, ENHC, 3:2, 6:5, 6CC"
+
+
+@lru_cache(maxsize=4096)
+def read_rules(text: str) -> Mapping[str, Any]:
+    """The checked value of each parameter that the text sets."""
+    joined = re.sub(r"\s*(:|\bTO\b)\s*", ":", text.upper())
+    joined = re.sub(r"\bNO[ -]+", "NO", re.sub(r"(\d)[ -]*DECKS?\b", r"\1D", joined))
+    found: dict[str, tuple[str, Any]] = {}
+    for token in re.findall(r"[^\s,;/]+", joined):
+        key, value = _meaning(token)
+        try:
+            value = _BY_NAME[key].parse(value)
+        except InputError as error:
+            raise InputError(f"{show(token)}: {error}") from None
+        other, earlier = found.get(key, (token, value))
+        if {earlier, value} == {"hit", "double"}:  # aces that may double may also hit
+            value = "double"
+        elif earlier != value:
+            readings = f"{key} is {show(earlier)} by one and {show(value)} by the other"
+            raise InputError(f"{other} and {token} contradict each other: {readings}. Keep one of them.")
+        found[key] = token, value
+    return {key: value for key, (_, value) in found.items()}
+
+
+def _meaning(token: str) -> tuple[str, Any]:
+    if token in _MEANINGS:
+        return _MEANINGS[token]
+    if match := re.fullmatch(r"(\d+)(D|CC)", token, re.ASCII):
+        return "decks" if match[2] == "D" else "charlie", int(match[1][:9])
+    if match := re.fullmatch(r"SPL(\d)", token, re.ASCII):
+        return "max_hands", int(match[1]) + 1
+    if match := re.fullmatch(r"(?:BJ)?(\d+:\d+)|BJ([\d.E-]+)", token):
+        return "blackjack_pays", match[1] or number_or_text(match[2])
+    if match := re.fullmatch(r"SHOE=(.*)", token):
+        return "shoe", [number_or_text(count) for count in match[1].split("-")]
+    senses = _TWO_SENSES.get(token)
+    if match := re.fullmatch(r"R?SP([1-8])", token):
+        count = int(match[1])
+        senses = f"{count} hands (write SPL{count - 1}) or {count} splits (write SPL{count})"
+    if senses:
+        raise InputError(f"{token} may mean {senses}.")
+    near = difflib.get_close_matches(token, _MEANINGS, n=3, cutoff=0.6)
+    offer = f" Did you mean {' or '.join(near)}?" if near else ""
+    raise InputError(f"{show(token)} is no rule that cutcard knows.{offer} Some that it does: {_KNOWN}.")
+
+
+def write_rules(case: Mapping[str, Any]) -> str:
+    """From a complete case. Rare rules are left out where they have their defaults."""
+    decks, shoe = case["decks"], list(case["shoe"])
+    is_full = not any(shoe) or shoe == [4 * decks] * 9 + [16 * decks]
+    tokens = [("INFD" if decks == math.inf else f"{decks:.0f}D") if is_full else "SHOE=" + "-".join(map(str, shoe))]
+    for key in RULE_NAMES:
+        value, parameter = case[key], _BY_NAME[key]
+        if key in _ALWAYS_PRINTED or value != parameter.default:
+            tokens.append(_token(key, value))
+    return " ".join(tokens)
+
+
+def _token(key: str, value: Any) -> str:
+    if key == "max_hands":
+        return f"SPL{value - 1}"
+    if key == "charlie":
+        return f"{value}CC"
+    if key == "blackjack_pays":
+        odds = Fraction(value).limit_denominator(20)
+        return f"{odds.numerator}:{odds.denominator}" if float(odds) == value else f"BJ{value!r}"
+    return _TOKENS[key][value].split()[0]

@@ -1,0 +1,1 @@
+"""The sums over hands, on each back end."""

@@ -1,0 +1,154 @@
+"""The dealer's finished hands, as index tables that depend on no case.
+
+A term is a multiset of the dealer's cards, upcard included, with the number of orders in which it can be drawn.
+For one family of player's hands the terms are summed in three steps, each shared by more work than the next:
+
+    bin   terms that differ only in their outer cards and outcome; summed once for a group of hands
+    cell  bins that differ only in how many cards are of the inner rank; summed once for a hand
+    all   cells; summed for each number of pair cards that a split may have removed
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import CARD, NATURAL_RANK, PACKED_BITS, best_total, dealer_stops, unpack
+from cutcard.solver.blackjack.plan.hands import STANDINGS, inner_rank_for, outer_cards, run_bounds
+
+OUTCOMES = ("17", "18", "19", "20", "21", "bust", "natural")
+_BUST, _NATURAL = OUTCOMES.index("bust"), OUTCOMES.index("natural")
+
+FINISH = np.dtype([("orderings", "f8"), ("cards", "u1", (10,)), ("size", "u1")], align=True)
+# A node in a prefix tree of outer cards: its parent's cards and one more, after `seen` others of that rank.
+PREFIX = np.dtype([("parent", "u2"), ("rank", "u1"), ("seen", "u1")], align=True)
+TERM = np.dtype([("orderings", "f8"), ("prefix", "u4")], align=True)
+# A bin's terms come in STANDINGS runs: those that add up to "no natural", then those ending on 21, 20 ... 17.
+# Busts are what is left over, which saves their terms.
+BIN = np.dtype([("first_term", "u2", (STANDINGS + 1,)), ("inner_cards", "u2")], align=True)
+CELL = np.dtype([("first_bin", "u2"), ("end_bin", "u2"), ("pair_cards", "u2"), ("other_cards", "u2")], align=True)
+UPCARD = np.dtype([("first_prefix", "u2"), ("first_bin", "u2"), ("first_cell", "u2")], align=True)
+
+
+class Finishes(NamedTuple):
+    """Every way the dealer can finish."""
+
+    hands: np.ndarray  # FINISH, by upcard and then outcome
+    first: np.ndarray  # where each (upcard, outcome) starts, then their count
+
+
+class DealerPlan(NamedTuple):
+    upcards: np.ndarray  # UPCARD, and an eleventh that marks the ends
+    prefixes: np.ndarray  # PREFIX; parents come first, and indices count from the upcard's root
+    terms: np.ndarray  # TERM
+    bins: np.ndarray  # BIN
+    cells: np.ndarray  # CELL; indices count from the upcard's first bin
+
+
+@cache
+def finishes(hit_soft_17: bool) -> Finishes:
+    upcards, packed, orderings = np.arange(10), CARD, np.ones(10)
+    finished = []
+    while len(packed):
+        grown = (upcards[:, None] << PACKED_BITS) + packed[:, None] + CARD
+        distinct, same = np.unique(grown.ravel(), return_inverse=True)
+        upcards, packed = np.divmod(distinct, 1 << PACKED_BITS)
+        orderings = np.bincount(same, np.repeat(orderings, 10)).astype(float)
+        stops = dealer_stops(unpack(packed), hit_soft_17)
+        finished.append((upcards[stops], packed[stops], orderings[stops]))
+        upcards, packed, orderings = upcards[~stops], packed[~stops], orderings[~stops]
+
+    upcards, packed, orderings = map(np.concatenate, zip(*finished, strict=True))
+    counts = unpack(packed)
+    size, total = counts.sum(axis=1), best_total(counts)
+    outcome = np.where((total == 21) & (size == 2), _NATURAL, np.minimum(total - 17, _BUST))
+    place = upcards * len(OUTCOMES) + outcome
+    hands = np.zeros(len(packed), FINISH)
+    hands["orderings"], hands["cards"], hands["size"] = orderings, counts, size
+    order = np.argsort(place, kind="stable")
+    first = np.searchsorted(place[order], np.arange(10 * len(OUTCOMES) + 1))
+    return Finishes(hands[order], first.astype(np.uint16))
+
+
+@cache
+def dealer_plan(pair_rank: int, hit_soft_17: bool) -> DealerPlan:
+    upcard, run, counts, orderings = _terms(hit_soft_17)
+    pair_cards, inner_cards = counts[:, pair_rank], counts[:, inner_rank_for(pair_rank)]
+    other_cards = counts.sum(axis=1) - pair_cards
+    prefixes, first_prefix, prefix_of_term = _prefix_trees(upcard, outer_cards(counts, pair_rank))
+
+    _, cell = np.unique((upcard * 32 + other_cards) * 32 + pair_cards, return_inverse=True)
+    bin_keys, bin_of_term = np.unique(cell * 32 + inner_cards, return_inverse=True)
+    # Cells with equally many bins become neighbours, so that a processor predicts where each short loop ends.
+    bins_in_cell = np.bincount(bin_keys // 32)[cell]
+    order = np.lexsort((run, bin_of_term, bins_in_cell, upcard))
+
+    terms = np.zeros(len(order), TERM)
+    terms["orderings"], terms["prefix"] = orderings[order], prefix_of_term[order]
+
+    bin_bounds = run_bounds(bin_of_term[order])
+    bin_sample = order[bin_bounds[:-1]]
+    bins = np.zeros(len(bin_sample), BIN)
+    bin_runs = np.arange(len(bins))[:, None] * STANDINGS
+    term_runs = np.repeat(bin_runs, np.diff(bin_bounds)) + run[order]
+    bins["first_term"] = np.searchsorted(term_runs, bin_runs + np.arange(STANDINGS + 1))
+    bins["inner_cards"] = inner_cards[bin_sample]
+
+    cell_bounds = run_bounds(cell[bin_sample])
+    cell_sample = bin_sample[cell_bounds[:-1]]
+    upcards = np.zeros(11, UPCARD)
+    upcards["first_prefix"] = first_prefix
+    upcards["first_bin"] = run_bounds(upcard[bin_sample])
+    upcards["first_cell"] = run_bounds(upcard[cell_sample])
+    cells = np.zeros(len(cell_sample), CELL)
+    origin = upcards["first_bin"][upcard[cell_sample]]
+    cells["first_bin"], cells["end_bin"] = cell_bounds[:-1] - origin, cell_bounds[1:] - origin
+    cells["pair_cards"], cells["other_cards"] = pair_cards[cell_sample], other_cards[cell_sample]
+    return DealerPlan(upcards, prefixes, terms, bins, cells)
+
+
+def most_for_an_upcard(plans: list[DealerPlan], field: str) -> int:
+    """The most prefixes, bins or cells (a field of UPCARD) that a kernel must hold at once."""
+    return max(int(np.diff(plan.upcards[field]).max()) for plan in plans)
+
+
+@cache
+def _terms(hit_soft_17: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each term's upcard, run within its bin, cards and orderings."""
+    hands, first = finishes(hit_soft_17)
+    upcard, outcome = np.divmod(np.repeat(np.arange(len(first) - 1), np.diff(first)), len(OUTCOMES))
+    stood = outcome < _BUST
+    # Listing the harmless hole cards, rather than subtracting the natural, keeps a rare "no natural" accurate.
+    no_natural = [(up, CARD[up]) for up in range(10) if NATURAL_RANK[up] < 0] + [
+        (up, CARD[up] + CARD[hole]) for up in range(10) for hole in range(10) if 0 <= NATURAL_RANK[up] != hole
+    ]
+    live_upcard, live_cards = np.array(no_natural).T
+    return (
+        np.concatenate([live_upcard, upcard[stood]]),
+        np.concatenate([np.zeros_like(live_upcard), _BUST - outcome[stood]]),
+        np.concatenate([unpack(live_cards), hands["cards"][stood]]),
+        np.concatenate([np.ones(len(live_upcard)), hands["orderings"][stood]]),
+    )
+
+
+def _prefix_trees(upcard: np.ndarray, outer: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One tree for each upcard: the nodes, where each tree starts, and each term's node."""
+
+    def top_rank(keys: np.ndarray) -> np.ndarray:
+        return np.searchsorted(CARD, keys % (1 << PACKED_BITS), side="right") - 1
+
+    def parent_keys(keys: np.ndarray) -> np.ndarray:
+        rank = top_rank(keys)
+        return keys - np.where(rank < 0, 0, CARD[rank])
+
+    term_keys = (upcard << PACKED_BITS) + outer
+    nodes = np.unique(term_keys)
+    while len(closed := np.union1d(nodes, parent_keys(nodes))) > len(nodes):
+        nodes = closed
+    first = run_bounds(nodes >> PACKED_BITS)
+    parents = parent_keys(nodes)
+    prefixes = np.zeros(len(nodes), PREFIX)
+    prefixes["parent"] = np.searchsorted(nodes, parents) - first[nodes >> PACKED_BITS]
+    prefixes["rank"] = np.maximum(top_rank(nodes), 0)
+    prefixes["seen"] = unpack(parents)[np.arange(len(nodes)), prefixes["rank"]]
+    return prefixes, first, np.searchsorted(nodes, term_keys) - first[upcard]

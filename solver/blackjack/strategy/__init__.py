@@ -1,0 +1,1 @@
+"""Strategies that are held fixed: charts, and the best play for a full shoe."""

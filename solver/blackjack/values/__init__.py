@@ -1,0 +1,1 @@
+"""From the kernels' sums to the values that are reported."""

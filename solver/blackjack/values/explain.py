@@ -1,0 +1,99 @@
+"""Values that no result table holds: a hand of any length, a split laid out, and other engines' conventions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.solver.blackjack import rules
+from cutcard.solver.blackjack.cards import PAIRS
+from cutcard.solver.blackjack.kernels.interface import HIT, STAND, Kernels
+from cutcard.solver.blackjack.plan.hands import unsplit_family
+from cutcard.solver.blackjack.shoes import upcard_chances
+from cutcard.solver.blackjack.stages import Stages
+from cutcard.solver.blackjack.values.splits import estimate_parts, split_values
+from cutcard.solver.core.game import Columns
+
+# Which draws after a split are weighted for the hole card, which is known not to make a natural.
+WEIGHTINGS = ("all", "resplits", "none")
+
+
+def hand_values(kernels: Kernels, case: Columns, cards: Sequence[int], upcard: int) -> tuple[float, float]:
+    """Of standing and of hitting, for an unbusted hand that the shoe can deal."""
+    family, counts = unsplit_family(), np.bincount(cards, minlength=10)
+    only = family._replace(openings=np.flatnonzero((family.hands["cards"] == counts).all(axis=1)).astype(np.uint16))
+    stages = Stages(kernels, case)
+    returns = kernels.hand_tables(stages.request([(only, 1)]))[0, :, 0, upcard]
+    dealt, live = (chances[0, 0, upcard] for chances in upcard_chances(stages.shoes, counts[None]))
+    played = live if rules.checked_upcards(case)[0, upcard] else dealt
+    return returns[STAND] / played - 1, returns[HIT] / played - 1
+
+
+class SecondCards(NamedTuple):
+    # "s" for a card of the pair's rank, and "n" for any other.
+    cards: str
+    hands: int
+    # By split method: the sequence's chance, and the value of all its hands.
+    methods: dict[str, tuple[float, float]]
+
+
+def lay_out_split(kernels: Kernels, case: Columns, pair: int, upcard: int) -> list[SecondCards]:
+    case = case | {"split_method": np.array(["exact"])}
+    stages, limit = Stages(kernels, case), int(rules.hand_limits(case)[0, pair])
+    openings = stages.openings(np.zeros(1, int))
+    values = openings.split_hand[0, :, pair, :, upcard] / openings.played[0, PAIRS[pair], upcard]
+    chances = openings.split_played[0, :, pair, :, upcard].sum(axis=1) / openings.played[0, PAIRS[pair], upcard]
+    any_second, other_second = values.sum(axis=1), values.sum(axis=1) - values[:, pair]
+    checked = rules.checked_upcards(case)
+    parts = estimate_parts(openings, stages.shoes, np.zeros(1, int), checked, checked, limit)
+
+    def without_pairs(series: np.ndarray, pairs: int, others: int) -> float:
+        return sum((-1) ** i * comb(others, i) * series[pairs + i] for i in range(others + 1))
+
+    found = []
+    for cards in _sequences(limit):
+        pairs, others = cards.count("s"), cards.count("n")
+        free, chance = pairs + 2 - others, without_pairs(chances, pairs, others)
+        total = others * without_pairs(other_second, pairs, others - 1) + free * without_pairs(
+            any_second, pairs, others
+        )
+        methods = {"exact": (chance, total / chance) if chance > 1e-14 else (0.0, np.nan)}
+        chance = 1.0
+        for place, card in enumerate(cards):
+            draw = parts.pair_chance(cards[:place].count("s"), cards[:place].count("n"))
+            chance *= draw[card == "n"][0, pair, upcard]
+        for method, known in (("griffin", others * (pairs + 2 < limit)), ("refined", others)):
+            value = known * parts.other_second + (pairs + 2 - known) * parts.any_second
+            methods[method] = chance, value[0, pairs, pair, upcard]
+        found.append(SecondCards(cards, pairs + 2, methods))
+    return found
+
+
+def _sequences(limit: int, cards: str = "") -> Iterator[str]:
+    if cards.count("s") + 2 in (limit, cards.count("n")):
+        yield cards
+    else:
+        yield from _sequences(limit, cards + "n")
+        yield from _sequences(limit, cards + "s")
+
+
+def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """Split values [weighting, case, pair, upcard], and the chance of a checked natural [case, hand, upcard].
+
+    The cases share their shoe and soft-17 rule.
+    """
+    stages, everyone = Stages(kernels, cases), np.arange(len(cases["shoe"]))
+    sample, rule_set = stages.rule_sets(everyone)
+    right, shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        one_hand = np.nan_to_num(right.split_hand / right.split_played) * right.split_dealt
+        plain = replace(right, split_hand=one_hand, split_played=right.split_dealt, played=right.dealt)
+        checked = rules.checked_upcards(cases)
+        never = np.zeros_like(checked)
+        values = [
+            split_values(openings, shoes, rule_set, cases, weighted) / openings.played[rule_set][:, PAIRS]
+            for openings, weighted in ((right, (checked, checked)), (plain, (checked, never)), (plain, (never, never)))
+        ]
+        return np.array(values), (1 - right.played / right.dealt)[rule_set]

@@ -1,0 +1,99 @@
+"""From hand tables to the values of two-card hands, unsplit and split.
+
+A value here is the net win times W of the cards seen. It counts a natural as 0 under an upcard that the dealer
+checks, and as a loss under any other. Dividing by `played` gives the expected value that is reported.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from cutcard.solver.blackjack import rules
+from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, OPENING_COUNT, OPENING_OF, SECOND_CARD
+from cutcard.solver.blackjack.kernels.interface import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE
+from cutcard.solver.blackjack.shoes import upcard_chances
+from cutcard.solver.core.game import Columns
+
+
+@dataclass(frozen=True)
+class Openings:
+    """Every array has a row for each set of rules."""
+
+    # [hand, upcard]: W; its part without a dealer's natural; its part in which the hand is played.
+    dealt: np.ndarray
+    live: np.ndarray
+    played: np.ndarray
+    # Standing, hitting and doubling, each [hand, upcard].
+    options: tuple[np.ndarray, ...]
+    # [further pair cards removed, pair, second card, upcard]: one split hand's value, its `played` and its W.
+    split_hand: np.ndarray
+    split_played: np.ndarray
+    split_dealt: np.ndarray
+    # Likewise: its options, and the one that it takes.
+    split_options: tuple[np.ndarray, ...]
+    split_choice: np.ndarray
+
+
+def opening_values(
+    tables: np.ndarray, shoes: np.ndarray, cases: Columns, fixed: Mapping[int, np.ndarray] | None = None
+) -> Openings:
+    """`tables`, `shoes` and `cases` have a row for each set of rules. `fixed` has some rows' choices after a split."""
+    removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
+    dealt, live = upcard_chances(shoes, _slot_cards(removals))
+    played = np.where(rules.checked_upcards(cases)[:, None], live, dealt)
+    options = tables[:, STAND] - played, tables[:, HIT] - played, 2 * (tables[:, DRAW_ONE] - played)
+    options[STAND][:, NATURAL] = cases["blackjack_pays"][:, None] * live[:, NATURAL]
+
+    def unsplit(values: np.ndarray) -> np.ndarray:
+        return values[:, :OPENING_COUNT]
+
+    def split(values: np.ndarray) -> np.ndarray:
+        return values[:, OPENING_COUNT:].reshape(len(values), removals, 10, 10, 10)
+
+    # Each choice is made in one of these: the unsplit hand, or the split hand with 0, 1 ... further pair cards gone.
+    sources = np.minimum(np.arange(removals) + 1, rules.removals_choosing(cases)[:, None])
+    split_slots = OPENING_COUNT + np.arange(sources.max(initial=0) * SLOTS_PER_REMOVAL).reshape(-1, 10, 10)
+    slots = np.concatenate([OPENING_OF[None], split_slots])
+    allowed = rules.split_may_hit(cases)[:, None, :, None, None], rules.split_may_double(cases)[:, None, :, :, None]
+    stand, hit, double, stake = (np.take(values, slots, axis=1) for values in (*options, played))
+    _, choices = best_of([stand, np.where(allowed[0], hit, -np.inf), np.where(allowed[1], double, -np.inf)], stake)
+    choice = choices[np.arange(len(tables))[:, None], sources]
+    for row, actions in (fixed or {}).items():
+        choice[row] = actions[np.minimum(np.arange(removals), len(actions) - 1)]
+
+    split_hand = split(options[STAND]).copy()
+    for action in (HIT, DRAW_ONE):
+        np.copyto(split_hand, split(options[action]), where=choice == action)
+    return Openings(
+        dealt=unsplit(dealt),
+        live=unsplit(live),
+        played=unsplit(played),
+        options=tuple(map(unsplit, options)),
+        split_hand=split_hand,
+        split_played=split(played),
+        split_dealt=split(dealt),
+        split_options=tuple(map(split, options)),
+        split_choice=choice,
+    )
+
+
+def best_of(options: Sequence[np.ndarray], stake: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best option's value and its index; the earlier one wins a tie."""
+    best, choice = options[0], np.zeros(stake.shape, dtype=np.int8)
+    margin = TIE * stake
+    for index, option in enumerate(options[1:], start=1):
+        better = option > best + margin
+        best = np.where(better, option, best)
+        np.maximum(choice, better * np.int8(index), out=choice)
+    return best, choice
+
+
+@cache
+def _slot_cards(removals: int) -> np.ndarray:
+    """[slot, rank]: every card that the player holds or has split off."""
+    card = np.eye(10, dtype=np.intp)
+    pair_cards = 2 + np.arange(removals)
+    split = pair_cards[:, None, None, None] * card[:, None] + card
+    return np.concatenate([card[FIRST_CARD] + card[SECOND_CARD], split.reshape(-1, 10)])

@@ -1,0 +1,100 @@
+"""What a game tells the layers above it."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from cutcard.gpu_kernels.runtime.device import Device, open_gpu
+from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.parameters import Axis, Parameter, Shorthand
+
+# Arrays by name, each with a row per case.
+Columns = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Result:
+    """One table that a game can produce."""
+
+    name: str
+    description: str
+    axes: tuple[Axis, ...] = ()
+    dtype: type = np.float64
+    # For a result of small integers: what each stands for.
+    flags: tuple[tuple[int, str], ...] = ()
+    # For a boolean: what to tell the user about the cases where it is false. Such a result is always stored.
+    caution: str = ""
+    # Stored only if `outputs` names it.
+    on_request: bool = False
+    # Stored whenever one of these is.
+    comes_with: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Field:
+    """One array of a ragged result. Within a case, the fields of one dimension have the same length."""
+
+    name: str
+    dimension: str
+    description: str
+    dtype: type | str = np.float64
+    flags: tuple[tuple[int, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class RaggedResult:
+    """A result whose size differs from case to case, produced only on request. Its column holds a dict for each."""
+
+    name: str
+    description: str
+    fields: tuple[Field, ...]
+    # Roughly how many bytes these complete cases take in all, as far as that is known before solving.
+    size: Callable[[Columns], float] = lambda cases: 0
+
+
+class Solver(Protocol):
+    """A game on one back end."""
+
+    @property
+    def groups_per_batch(self) -> int:
+        """How many groups of cases that share work make a good batch."""
+
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        """Yield (indices into `cases`, their results) in pieces of bounded size. Safe to call from many threads."""
+
+
+class Draws(Protocol):
+    """Random values of some keys. Its repr says all that they depend on."""
+
+    @property
+    def count(self) -> int: ...
+
+    @property
+    def keys(self) -> tuple[str, ...]: ...
+
+    def columns(self, indices: np.ndarray) -> Columns: ...
+
+
+# Compared by identity, which makes it a quick key for a cache.
+@dataclass(frozen=True, eq=False)
+class Game:
+    name: str
+    parameters: tuple[Parameter, ...]
+    results: tuple[Result, ...]
+    # Fills in values that follow from others; raises CaseError where they conflict.
+    complete: Callable[[Columns], Columns]
+    # (kind, key) for each case. Cases with equal keys share work; a batch is fastest when it is of one kind.
+    work_keys: Callable[[Columns], tuple[np.ndarray, np.ndarray]]
+    solver: Callable[[Backend], Solver]
+    ragged_results: tuple[RaggedResult, ...] = ()
+    # Given complete cases and the outputs, raises CaseError for a case that is too large to solve.
+    check_size: Callable[[Columns, Collection[str]], None] = lambda cases, outputs: None
+    # Opens the GPU through the library that the game's kernels are written for; raises NoGpuError.
+    open_gpu: Callable[[], Device] = open_gpu
+    shorthand: Shorthand | None = None
+    # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
+    check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None
+    # The name of a job's table that draws cases at random, and its reader, which raises InputError.
+    draws: tuple[str, Callable[[Mapping[str, Any]], Draws]] | None = None

@@ -1,0 +1,39 @@
+"""How kernels are compiled for the CPU."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from numba.core import event
+
+from cutcard.gpu_kernels.runtime.cache_names import stamped_name
+from cutcard.solver.core.notices import on_compiling
+
+# Kernels allocate nothing, so they can do without reference counting, which would cost more than their short loops.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+
+class _Announcer(event.Listener):
+    def on_start(self, event: Any) -> None:
+        while on_compiling:
+            on_compiling.pop()()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that only kernels call."""
+    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk where that is possible."""
+    function.__qualname__ = stamped_name(function, bool(numba.config.BOUNDSCHECK))
+    try:
+        return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
+    except RuntimeError:  # no folder for the cache is writable
+        return numba.njit(function, nogil=True, **_OPTIONS)

@@ -1,0 +1,1 @@
+"""One pass of CFR, on each back end."""

@@ -1,0 +1,117 @@
+"""Folds and showdowns in Numba. The ends that share a board also share the order of its hands, and so the lanes.
+
+A group's reaches are transposed, so that one vector holds a hand's reach at all of its ends. One sweep up the hands
+then keeps a running total, and a running total through each card for the blockers.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutcard.solver.cpu.jit import helper
+from cutcard.solver.cpu.simd import (
+    SINGLE_LANES,
+    keep_rolled,
+    load_at,
+    multiply_add,
+    prefetch,
+    splat,
+    store_at,
+    transpose,
+)
+from cutcard.solver.poker.kernels.cpu.plan import Work
+
+_SQUARE = np.arange(SINGLE_LANES) * SINGLE_LANES
+_ZERO = np.float32(0)
+_index = np.uint64  # spares Numba's test for a negative index
+
+
+class Ahead(NamedTuple):
+    """Table cells that are wanted next. The sweep needs no memory, so it fetches so many for each hand meanwhile."""
+
+    own: int
+    own_step: int
+    other: int
+    other_step: int
+
+
+@helper
+def settle_group(
+    work: Work, visit: Any, player: int, group: int, reach: int, values: int, lanes: int, ahead: Ahead
+) -> None:
+    """`reach`, `values` and `lanes` are places in `work.space`."""
+    space, other, own_hands, hands = work.space, 1 - player, work.hands[player], work.hands[1 - player]
+    wins = lanes + (work.width + 1) * SINGLE_LANES
+    by_card = wins + work.width * SINGLE_LANES
+    square = by_card + 52 * SINGLE_LANES
+    for hand in range(0, work.widths[other], SINGLE_LANES):
+        transpose(space, reach + hand, work.group_rows[group, other], lanes + hand * SINGLE_LANES, _SQUARE)
+    store_at(space, lanes + work.counts[other] * SINGLE_LANES, splat(_ZERO))
+    for card in range(52):
+        store_at(space, by_card + card * SINGLE_LANES, splat(_ZERO))
+
+    payoffs, order = 3 * group * SINGLE_LANES, work.order[visit.runout, other]
+    has_showdown = work.group_payoffs[payoffs + 2 * SINGLE_LANES] > 0
+    total = rounded = lost = splat(_ZERO)
+    if has_showdown:
+        own_order, ends = work.order[visit.runout, player], work.ends[visit.runout]
+        own_start = start = _index(0)
+        for strength in range(len(ends)):
+            own_end, end = _index(ends[strength, player]), _index(ends[strength, other])
+            for place in range(own_start, own_end):
+                keep_rolled()
+                hand = own_order[place]
+                store_at(space, wins + hand * SINGLE_LANES, _unblocked(space, own_hands, hand, by_card, total))
+            for place in range(start, end):
+                keep_rolled()
+                prefetch(work.regrets, ahead.own + np.int64(place) * ahead.own_step)
+                rounded, lost = _add(space, hands, order[place], lanes, by_card, rounded, lost)
+            total = rounded + lost
+            for place in range(own_start, own_end):
+                keep_rolled()
+                hand = own_order[place]
+                at = wins + hand * SINGLE_LANES
+                store_at(space, at, load_at(space, at) + _unblocked(space, own_hands, hand, by_card, total))
+            own_start, start = own_end, end
+            if own_end + end == _index(work.counts[0] + work.counts[1]):
+                break
+    else:
+        # Any order would do. This one gives a fold the same bits whichever ends share its group.
+        for turn in range(work.counts[other]):
+            prefetch(work.regrets, ahead.own + turn * ahead.own_step)
+            rounded, lost = _add(space, hands, order[turn], lanes, by_card, rounded, lost)
+        total = rounded + lost
+
+    losing = load_at(work.group_payoffs, payoffs + player * SINGLE_LANES)
+    stake, first_twins = (
+        load_at(work.group_payoffs, payoffs + 2 * SINGLE_LANES),
+        work.first_twins[visit.symmetry, player],
+    )
+    for first in range(0, work.widths[player], SINGLE_LANES):
+        for lane in range(SINGLE_LANES):
+            prefetch(work.regrets, ahead.other + (first + lane) * ahead.other_step)
+            prefetch(work.sums, ahead.other + (first + lane) * ahead.other_step)
+            # Twins get the very same bits, so that rounding cannot make their play differ.
+            hand = first_twins[_index(first + lane)]
+            same = load_at(space, lanes + own_hands[hand, 2])
+            value = losing * (_unblocked(space, own_hands, hand, by_card, total) + same)
+            if has_showdown:
+                value = multiply_add(stake, load_at(space, wins + hand * SINGLE_LANES) + same, value)
+            store_at(space, square + lane * SINGLE_LANES, value)
+        transpose(space, square, _SQUARE, values + first, work.group_rows[group, 2])
+
+
+@helper
+def _unblocked(space: Any, hands: Any, hand: int, by_card: int, total: Any) -> Any:
+    return total - (load_at(space, by_card + hands[hand, 0]) + load_at(space, by_card + hands[hand, 1]))
+
+
+@helper
+def _add(space: Any, hands: Any, hand: int, lanes: int, by_card: int, total: Any, lost: Any) -> tuple[Any, Any]:
+    """Also sums what rounding takes from the total: a thousand equal reaches all round the same way."""
+    reach = load_at(space, lanes + hand * SINGLE_LANES)
+    first, second = by_card + hands[hand, 0], by_card + hands[hand, 1]
+    store_at(space, first, load_at(space, first) + reach)
+    store_at(space, second, load_at(space, second) + reach)
+    larger = total + reach
+    return larger, lost + (reach - (larger - total))

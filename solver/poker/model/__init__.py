@@ -1,0 +1,1 @@
+"""The game itself: cards, ranges, the betting tree and the run-outs."""

@@ -1,0 +1,114 @@
+"""Ranges as PioSOLVER, GTO+ and Flopzilla write them."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.poker.model.cards import HAND_INDEX, HANDS, RANKS, SUITS, plain, rank_of
+
+_RANK = r"(10|[2-9tjqka])"
+_HAND = re.compile(rf"{_RANK}([cdhs]){_RANK}([cdhs])|{_RANK}{_RANK}([so]?)")
+_TOKEN = re.compile(r"\[[^\[\]]*\]|[^\s,;\[]+|\[")
+_NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?", re.ASCII)
+_FORMS = "Write QQ, AKs, AKo, AK, AcKd, QQ+ or A5s-A2s, with an optional weight such as :0.5."
+
+
+class _Kind(NamedTuple):
+    high: int
+    low: int
+    # "s", "o", "" for both, or the suits of the high card and the low one.
+    suits: str
+
+
+@lru_cache(maxsize=256)
+def parse_range(text: str) -> np.ndarray:
+    """The weight of each of the HANDS. Where two entries name a hand, the later one holds."""
+    weights, bracket = np.zeros(len(HANDS)), None
+    joined = re.sub(r" ?([-:]) ?| (?=[+%])", r"\1", " ".join(text.replace("\u2013", "-").split()))
+    for token in _TOKEN.findall(joined):
+        if token.startswith("["):
+            bracket = _bracket(token, bracket)
+            continue
+        hands, colon, weight = plain(token).partition(":")
+        if colon and bracket is not None:
+            raise InputError(f"{show(token)} has a weight, and is within [{bracket:g}] too. Keep one of them.")
+        weights[_hands(hands, token)] = _weight(weight, token) if colon else 1 if bracket is None else bracket / 100
+    if bracket is not None:
+        raise InputError(f"[{bracket:g}] is never closed. Put [/{bracket:g}] after its hands.")
+    if not weights.any():
+        raise InputError(f"it has no hands. {_FORMS}")
+    weights.flags.writeable = False
+    return weights
+
+
+def _bracket(token: str, opened: float | None) -> float | None:
+    """The percentage in force after this token."""
+    inside = token[1:-1].replace(" ", "").removesuffix("%")
+    if opened is not None and inside.startswith("/"):
+        if inside == "/" or (_NUMBER.fullmatch(inside[1:]) and float(inside[1:]) == opened):
+            return None
+    elif opened is None and _NUMBER.fullmatch(inside) and float(inside) <= 100:
+        return float(inside)
+    raise InputError(f"{show(token)} is out of place. Brackets come in pairs with a percentage, as in [50]KQo[/50].")
+
+
+def _weight(text: str, token: str) -> float:
+    number = text.removesuffix("%")
+    if not _NUMBER.fullmatch(number) or (weight := float(number) / (1 if number == text else 100)) > 1:
+        raise InputError(f"the weight in {show(token)} must be from 0 to 1, or a percentage with its sign.")
+    return weight
+
+
+def _hands(text: str, token: str) -> list[int]:
+    if text in ("random", "any"):
+        return list(range(len(HANDS)))
+    start, dash, end = text.partition("-")
+    first = last = _kind(start if dash else start.removesuffix("+"), token)
+    if dash:
+        first, last = sorted([first, _kind(end, token)])
+    elif text.endswith("+"):
+        last = _top_of(first, token)
+    gap = first.high - first.low
+    same_top = (first.high == last.high and (gap == 0) == (last.high == last.low)) or first == last
+    if first.suits != last.suits or not (same_top or gap == last.high - last.low):
+        raise InputError(f"{show(token)} is not a run. Keep the top card (A5s-A2s) or the gap (99-66, T9s-76s).")
+    kinds = [_Kind(first.high if same_top else low + gap, low, first.suits) for low in range(first.low, last.low + 1)]
+    return [hand for kind in kinds for hand in _combos(kind)]
+
+
+def _kind(text: str, token: str) -> _Kind:
+    if match := _HAND.fullmatch(text):
+        one, one_suit, other, other_suit = match.groups()[:4] if match[1] else (match[5], "", match[6], "")
+        (low, low_suit), (high, high_suit) = sorted([(rank_of(one), one_suit), (rank_of(other), other_suit)])
+        kind = _Kind(high, low, match[7] or high_suit + low_suit)
+        if _combos(kind):
+            return kind
+    raise InputError(f"{show(token)} is not a hand. {_FORMS}")
+
+
+def _top_of(kind: _Kind, token: str) -> _Kind:
+    ace = len(RANKS) - 1
+    if kind.high == kind.low:
+        return kind._replace(high=ace, low=ace)
+    if kind.high - kind.low == 1 and kind.high != ace:
+        hand = token.partition("+")[0]
+        raise InputError(
+            f"{show(token)} means {hand} alone to some programs, and every higher connector to others. "
+            f"Write {hand}, or AK{kind.suits[:1] * (len(kind.suits) == 1)}-{hand}."
+        )
+    return kind._replace(low=kind.high - 1)
+
+
+@cache
+def _combos(kind: _Kind) -> list[int]:
+    found = {
+        int(HAND_INDEX[4 * kind.high + one, 4 * kind.low + other])
+        for one in range(4)
+        for other in range(4)
+        if (kind.high, one) != (kind.low, other)
+        and kind.suits in ("", "s" if one == other else "o", SUITS[one] + SUITS[other])
+    }
+    return sorted(found)

@@ -1,0 +1,156 @@
+"""One case, and the plan that the kernels run over."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.gpu_kernels.poker.layout import ROW_ALIGNMENT
+from cutcard.solver.core.game import Columns
+from cutcard.solver.poker.model.cards import HAND_BITS, HANDS, SWAPPED_HANDS, bits_of, parse_cards
+from cutcard.solver.poker.model.evaluator import strength
+from cutcard.solver.poker.model.runouts import Runout, Symmetry, runouts_of, symmetry_of
+from cutcard.solver.poker.model.tree import Betting, Street, build_tree
+from cutcard.solver.poker.parameters import ALL_IN, PLAYERS, SIZE_KEYS, STREETS, live_weights
+
+_BOARDS_AT_ONCE = 64
+
+
+class Spot(NamedTuple):
+    board: tuple[int, ...]
+    ranges: tuple[str, str]
+    betting: Betting
+    accuracy: float
+    max_iterations: int
+    max_bytes: float
+    # How many streets poker_strategy stores.
+    kept_streets: int
+
+
+def spots_of(cases: Columns) -> Iterator[Spot]:
+    for index, text in enumerate(cases["board"]):
+        board = parse_cards(text)
+        first = len(board) - 3
+        lists = {key: _sizes(cases[key][index]) for key in SIZE_KEYS}
+        sizes = tuple(
+            tuple((lists[f"{player}_{street}_bets"], lists[f"{player}_{street}_raises"]) for player in PLAYERS)
+            for street in STREETS[first:]
+        )
+        yield Spot(
+            board,
+            (cases["oop_range"][index], cases["ip_range"][index]),
+            Betting(float(cases["pot"][index]), float(cases["stack"][index]), sizes),
+            float(cases["accuracy"][index]),
+            int(cases["max_iterations"][index]),
+            float(cases["max_gigabytes"][index]) * 1e9,
+            max(STREETS.index(cases["strategy_street"][index]) - first, 0) + 1,
+        )
+
+
+@lru_cache(maxsize=256)
+def _sizes(text: str) -> tuple[float, ...]:
+    return tuple(sorted({math.inf if word == ALL_IN else float(word) for word in text.split(",") if word}))
+
+
+@dataclass(frozen=True)
+class Player:
+    # Indices into HANDS, of those with any weight.
+    hands: np.ndarray
+    # The greatest is 1.
+    weights: np.ndarray
+    # Where the opponent has the same hand; or else the opponent's number of hands.
+    same: np.ndarray
+
+    @cached_property
+    def cards(self) -> np.ndarray:
+        return HANDS[self.hands]
+
+    @property
+    def width(self) -> int:
+        return -(-len(self.hands) // ROW_ALIGNMENT) * ROW_ALIGNMENT
+
+
+class Plan:
+    """Each part is worked out when it is first used, so that sizing a spot costs little."""
+
+    def __init__(self, spot: Spot) -> None:
+        self.spot = spot
+        weights = [live_weights(spot.board, text) for text in spot.ranges]
+        hands = [np.flatnonzero(each) for each in weights]
+        self.players = [
+            Player(own, each[own] / each.max(), _places(other)[own])
+            for own, other, each in zip(hands, hands[::-1], weights, strict=True)
+        ]
+        self.runouts: list[list[Runout]] = runouts_of(spot.board, symmetry_of(spot.board, weights))
+
+    @cached_property
+    def streets(self) -> tuple[Street, ...]:
+        return build_tree(self.spot.betting)
+
+    @property
+    def width(self) -> int:
+        return max(player.width for player in self.players)
+
+    @cached_property
+    def table_starts(self) -> np.ndarray:
+        """Where each table [run-out, row, hand] starts in one flat array, by 2 * street + player; then the end."""
+        sizes = [
+            len(runouts) * rows * player.width
+            for runouts, street in zip(self.runouts, self.streets, strict=True)
+            for rows, player in zip(street.rows, self.players, strict=True)
+        ]
+        return np.cumsum([0, *sizes])
+
+    def table(self, flat: np.ndarray, depth: int, player: int) -> np.ndarray:
+        start, end = self.table_starts[2 * depth + player :][:2]
+        shape = len(self.runouts[depth]), self.streets[depth].rows[player], self.players[player].width
+        return flat[start:end].reshape(shape)[..., : len(self.players[player].hands)]
+
+    @cached_property
+    def boards(self) -> list[np.ndarray]:
+        """By street: each run-out's whole board, as bits."""
+        return [np.array([bits_of(self.spot.board + each.dealt) for each in street]) for street in self.runouts]
+
+    def live(self, depth: int, player: int) -> np.ndarray:
+        """[run-out, hand]: the hand uses no card of the board."""
+        return self.boards[depth][:, None] & HAND_BITS[self.players[player].hands] == 0
+
+    @cached_property
+    def symmetries(self) -> dict[Symmetry, int]:
+        """Those that some run-out has, numbered."""
+        found = dict.fromkeys(runout.symmetry for street in self.runouts for runout in street)
+        return {symmetry: number for number, symmetry in enumerate(found)}
+
+    @cached_property
+    def first_twins(self) -> list[np.ndarray]:
+        """By player, [symmetry, hand]: the first of the hands that the symmetry makes alike."""
+        return [
+            np.array(
+                [_places(each.hands)[SWAPPED_HANDS[list(swaps)].min(axis=0)[each.hands]] for swaps in self.symmetries]
+            )
+            for each in self.players
+        ]
+
+    @cached_property
+    def ranks(self) -> list[np.ndarray]:
+        """By player, [river, hand]: how many distinct strengths in the two ranges are below the hand's."""
+        hands = np.union1d(*(player.hands for player in self.players))
+        ranks = np.empty((len(self.boards[-1]), len(hands)), np.int16)
+        for start in range(0, len(ranks), _BOARDS_AT_ONCE):
+            boards = self.boards[-1][start : start + _BOARDS_AT_ONCE, None]
+            strengths = strength(boards | HAND_BITS[hands]) * (boards & HAND_BITS[hands] == 0)
+            order = strengths.argsort()
+            rising = np.take_along_axis(strengths, order, 1)
+            steps = np.diff(rising, prepend=rising[:, :1]) > 0
+            np.put_along_axis(ranks[start : start + _BOARDS_AT_ONCE], order, steps.cumsum(axis=1), 1)
+        return [ranks[:, _places(hands)[player.hands]] for player in self.players]
+
+
+def _places(hands: np.ndarray) -> np.ndarray:
+    """For each of the HANDS, its place among these, or else their number."""
+    places = np.full(len(HANDS), len(hands))
+    places[hands] = np.arange(len(hands))
+    return places

@@ -1,0 +1,1 @@
+"""Storing a solved strategy, and looking decisions up in it."""
