@@ -3,31 +3,29 @@
 import _thread
 import atexit
 import gc
+import pkgutil
 import signal
 import sys
 import threading
 import warnings
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from cutcard import _games
+from cutcard._commands import results
 from cutcard._commands.options import (
     FAILED,
     BackendOption,
-    ForceOption,
-    PartialOption,
     ResultArgument,
-    SortOption,
-    WhereOption,
     exit_status,
 )
 from cutcard.jobs.examples import example_names, example_text
 from cutcard.jobs.version import __version__
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.core.notices import on_compiling
-
-_START_UP_SECONDS = 2
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -98,119 +96,6 @@ def doctor() -> None:
 
 
 @app.command()
-def show(
-    results: ResultArgument,
-    where: WhereOption = None,
-    sort: SortOption = None,
-    table: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="cases, worth, split, chart, diff, policy, distribution, strategy, or a result."
-        ),
-    ] = None,
-    result: Annotated[str | None, typer.Option(metavar="NAME", help="For worth: the result to compare.")] = None,
-    line: Annotated[str, typer.Option(help='For strategy: the play so far, as in "bet 30, call, 7d".')] = "",
-    wealth: Annotated[float | None, typer.Option(help="For policy, with chips. By default the bankroll.")] = None,
-    limit: Annotated[int, typer.Option(min=0, help="The most rows of a list; 0 for all.")] = 40,
-    partial: PartialOption = False,
-) -> None:
-    """Say what a result file holds, or print its cases or one of its tables."""
-    from cutcard._results import views
-
-    with exit_status():
-        tables = _chosen(results, partial, where, sort)
-        if table or where or sort:
-            views.print_view(tables, table or "cases", views.Options(limit, line, wealth, result))
-        else:
-            views.print_summary(results, tables)
-
-
-@app.command()
-def export(
-    results: ResultArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ending in .csv, .parquet or .xlsx.")],
-    result: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this result, with a row for each cell.")
-    ] = None,
-    where: WhereOption = None,
-    sort: SortOption = None,
-    partial: PartialOption = False,
-    force: ForceOption = False,
-) -> None:
-    """Write results as CSV, Parquet or a workbook, with a row for each case."""
-    from cutcard._results.export import export
-
-    with exit_status(output):
-        export(_chosen(results, partial, where, sort), output, result=result, force=force)
-
-
-@app.command()
-def plot(
-    results: ResultArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ending in .png, .svg or .pdf.")],
-    kind: Annotated[str, typer.Option(help="sweep, split, chart, policy, distribution, range or count.")] = "sweep",
-    where: WhereOption = None,
-    result: Annotated[str | None, typer.Option(metavar="NAME", help="For sweep: the result to plot.")] = None,
-    x: Annotated[str | None, typer.Option("--x", metavar="KEY", help="For sweep: the parameter across.")] = None,
-    by: Annotated[str | None, typer.Option(metavar="KEY", help="For sweep: a line for each of its values.")] = None,
-    line: Annotated[str | None, typer.Option(help="For range: the play so far.")] = None,
-    wealth: Annotated[float | None, typer.Option(help="For policy, with chips.")] = None,
-    system: Annotated[str | None, typer.Option(help="For count: the counting system.")] = None,
-    partial: PartialOption = False,
-    force: ForceOption = False,
-) -> None:
-    """Draw a result against swept parameters, or one case's grid, chart, policy or range."""
-    from cutcard._results.export import check_target
-    from cutcard._results.plots import plot
-
-    with exit_status(output):
-        if output.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise InputError(f"{output}: the name must end in .png, .svg or .pdf.")
-        check_target(output, force)
-        options = {"result": result, "x": x, "by": by, "line": line, "wealth": wealth, "system": system}
-        given = {name: value for name, value in options.items() if value is not None}
-        plot(_chosen(results, partial, where), kind, **given).savefig(output)
-
-
-@app.command()
-def count(
-    results: ResultArgument,
-    system: Annotated[str, typer.Option(help='Hi-Lo, KO, "Hi-Opt II", Zen, or ten tags from A to T.')] = "Hi-Lo",
-    where: WhereOption = None,
-    partial: PartialOption = False,
-) -> None:
-    """Advantage and frequency by true count, from a file of sampled shoes."""
-    from cutcard._results.views import print_counts
-
-    with exit_status():
-        print_counts(_chosen(results, partial, where), system)
-
-
-def _chosen(results: Path, partial: bool, where: list[str] | None, sort: str | None = None) -> Any:
-    from cutcard._api import load
-    from cutcard._results.selection import selected
-
-    return selected(load(results, partial=partial), where or [], sort)
-
-
-def _add_question(name: str, words: str) -> None:
-    settings = {"allow_extra_args": True, "ignore_unknown_options": True}
-
-    @app.command(name, help=words, add_help_option=False, context_settings=settings)
-    def question(context: typer.Context) -> None:
-        from cutcard._commands.ask import ask
-
-        ask(name, context.args)
-
-
-_add_question("blackjack", "The house edge and a strategy chart, or the value of one hand.")
-_add_question("bankroll", "The best way to bet on the colours of a deck.")
-_add_question("poker", "The value of a postflop spot, and how to play it.")
-_add_question("barrel", "The barreling game in closed form.")
-_add_question("compare", "Check another engine's blackjack values, and find its conventions.")
-
-
-@app.command()
 def example(
     name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of: {', '.join(example_names())}.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="By default NAME.toml.")] = None,
@@ -227,16 +112,18 @@ def example(
         print(f"Wrote {path}. Solve it with: cutcard run {path} -o {path.with_suffix('.h5')}", file=sys.stderr)
 
 
+results.register(app)
+for _game in pkgutil.iter_modules(_games.__path__):
+    import_module(f"cutcard._games.{_game.name}.commands").register(app)
+
+
 def main() -> None:
     # A scheduler's request to stop cleans up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Collecting Numba's objects at exit takes a quarter of a second, and frees nothing that exiting would not.
     atexit.register(gc.freeze)
-    # Nor would collecting while the libraries load, which takes a tenth of a short run.
-    gc.disable()
-    collect_again = threading.Timer(_START_UP_SECONDS, gc.enable)
-    collect_again.daemon = True
-    collect_again.start()
+    # The libraries make a million objects as they load, and next to no garbage.
+    gc.set_threshold(100_000)
     warnings.showwarning = lambda message, *_, **__: print(f"cutcard: {message}", file=sys.stderr)
     on_compiling.append(lambda: print("Compiling for this machine; later runs will start at once.", file=sys.stderr))
     sys.unraisablehook = _interrupt_again

@@ -2,30 +2,15 @@
 
 from collections.abc import Iterator
 from importlib.util import find_spec
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from cutcard._api import solve
-from cutcard.solver.core.errors import BackendError
+from cutcard._results.presentation import presentation_of
+from cutcard.solver.core.errors import UnavailableError
+from cutcard.solver.games import GAMES
 
-# For each game with kernels: a case, and how far a back end may be from NumPy on it.
-_TRIALS: dict[str, tuple[dict[str, Any], list[str], float]] = {
-    "blackjack": ({"decks": 2, "hit_soft_17": True}, ["round_ev", "split_ev", "hit_ev", "dealer_prob"], 1e-12),
-    "bankroll": ({"red": 3, "black": 2, "bankroll": 9, "chips": True, "max_bet": 4}, ["value", "variance"], 1e-12),
-    "poker": (
-        {
-            "board": "Ks9h5h2c",
-            "oop_range": "99,AKs,87s",
-            "ip_range": "KQs,JTs",
-            "pot": 1,
-            "stack": 1,
-            "accuracy": 0.001,
-        },
-        ["ev_oop", "equity_oop"],
-        0.004,
-    ),
-}
 _EXTRAS = {"distributed": ("workers", "dask"), "matplotlib": ("plots", "plot"), "pyarrow": ("Parquet", "parquet")}
 
 
@@ -36,17 +21,15 @@ class Finding(NamedTuple):
 
 
 def findings() -> Iterator[Finding]:
-    expected = {
-        game: solve(game, outputs=outputs, backend="numpy", **case) for game, (case, outputs, _) in _TRIALS.items()
-    }
+    trials = {game: trial for game in GAMES if (trial := presentation_of(game).trial)}
+    expected = {game: solve(game, outputs=each.outputs, backend="numpy", **each.case) for game, each in trials.items()}
     yield Finding(f"numpy: works, with NumPy {np.__version__}")
     for backend in ("cpu", "cuda"):
-        for game, (case, outputs, tolerance) in _TRIALS.items():
+        for game, (case, outputs, tolerance) in trials.items():
             try:
                 got = solve(game, outputs=outputs, backend=backend, **case)
-            except BackendError as error:
-                cause = str(error).partition("cannot run: ")[2].partition(". Or choose")[0]
-                yield Finding(f"{backend}, {game}: not available: {cause}")
+            except UnavailableError as error:
+                yield Finding(f"{backend}, {game}: not available: {error.reason}")
             except Exception as error:
                 yield Finding(f"{backend}, {game}: FAILS with {type(error).__name__}: {error}", is_fault=True)
             else:

@@ -21,6 +21,7 @@ WhereOption = Annotated[
 ]
 SortOption = Annotated[str | None, typer.Option(metavar="KEY", help="Order the cases; -KEY for falling order.")]
 PartialOption = Annotated[bool, typer.Option("--partial", help="Read what an unfinished run has saved.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
 

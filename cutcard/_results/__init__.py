@@ -1,1 +1,1 @@
-"""Results for people: selecting cases, tables in a terminal, frames, export and plots."""
+"""Results for people, whatever the game: selecting cases, tables in a terminal, frames, export and plots."""

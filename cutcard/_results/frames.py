@@ -7,9 +7,8 @@ import numpy as np
 import pandas
 import xarray
 
-from cutcard._games.bankroll.results import bankroll_policy
-from cutcard._games.poker.results import poker_strategy
 from cutcard._results.one_case import one_case
+from cutcard._results.presentation import presentation_of
 from cutcard._results.selection import Results, job_of, names_of, with_case_axis
 from cutcard.jobs.spec.job import find_parameter
 from cutcard.jobs.spec.sweep import swept_values
@@ -109,8 +108,6 @@ def _long(table: xarray.DataArray) -> dict[str, np.ndarray]:
 
 
 def _ragged(case: xarray.Dataset, result: str) -> dict[str, np.ndarray]:
-    if result == "poker_strategy":
-        return poker_strategy(case).columns()
-    if result == "policy":
-        return bankroll_policy(case).columns()
+    if columns := presentation_of(case.attrs["game"]).frames.get(result):
+        return columns(case)
     return one_case(case, None, case.attrs["game"], result)[1]

@@ -94,6 +94,12 @@ def find_column(tables: xarray.Dataset, name: str) -> str:
     return found
 
 
+def chosen_cases(
+    path: os.PathLike[str], partial: bool, where: Sequence[str] | None, sort: str | None = None
+) -> xarray.Dataset:
+    return selected(load(path, partial=partial), where or [], sort)
+
+
 def selected(tables: xarray.Dataset, where: Sequence[str], sort: str | None = None) -> xarray.Dataset:
     """`where` holds tests such as decks=6 and round_ev>0. `sort` falls if it starts with a minus."""
     for test in where:

@@ -25,6 +25,11 @@ def say(*lines: str) -> None:
         print(plain(line))
 
 
+def say_left_out(count: int, limit: int, what: str) -> None:
+    if 0 < limit < count:
+        say(f"The first {limit:,} of {count:,} {what}; --limit 0 shows all.")
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]], left: int = 1, tight: bool = False) -> None:
     """The first `left` columns are labels; the rest are aligned to the right."""
     table = Table(box=None, padding=(0, 0 if tight else 1), pad_edge=False, header_style="bold")

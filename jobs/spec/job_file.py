@@ -173,7 +173,7 @@ def _check_not_top_key(key: object) -> None:
 def _outputs(game: Game, given: object) -> tuple[str, ...]:
     names = [result.name for result in game.results]
     if given is None:
-        return tuple(result.name for result in game.results if not result.on_request)
+        return game.default_outputs
     names += [result.name for result in game.ragged_results]
     if not isinstance(given, list) or not given:
         raise InputError(f'outputs must be a list of results, such as ["{names[0]}"], not {show(given)}.')

@@ -10,7 +10,7 @@ from numbers import Integral
 from pathlib import Path
 
 from cutcard.gpu_kernels.runtime.device import Device, NoGpuError, open_gpu
-from cutcard.solver.core.errors import BackendError, InputError, show, suggest
+from cutcard.solver.core.errors import InputError, UnavailableError, show, suggest
 
 BACKEND_NAMES = ("auto", "cuda", "cpu", "numpy")
 MAX_THREADS = 1024
@@ -43,7 +43,7 @@ def select_backend(
                 raise NoGpuError("there is only a simulator, which must be asked for by name")
         except NoGpuError as error:
             if name == "cuda":
-                raise BackendError(f"the cuda back end cannot run: {error}. Or choose the cpu back end.") from error
+                raise UnavailableError("cuda", str(error), "cpu") from error
             passed_over.append(f"cuda: {error}")
         else:
             return Backend("cuda", gpu.name, int(threads or min(cpu_threads, _DEFAULT_GPU_THREADS)), gpu)
@@ -53,7 +53,7 @@ def select_backend(
         except (ImportError, OSError) as error:
             cause = f"Numba cannot be imported ({error}); run `pip install numba`"
             if name == "cpu":
-                raise BackendError(f"the cpu back end cannot run: {cause}. Or choose the numpy back end.") from error
+                raise UnavailableError("cpu", cause, "numpy") from error
             passed_over.append(f"cpu: {cause}")
         else:
             return Backend("cpu", processor_name(), cpu_threads, passed_over=tuple(passed_over))

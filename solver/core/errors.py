@@ -12,6 +12,17 @@ class BackendError(InputError):
     """The requested back end does not work on this machine."""
 
 
+class UnavailableError(BackendError):
+    """A back end lacks a library or a device here."""
+
+    def __init__(self, backend: str, reason: str, instead: str) -> None:
+        super().__init__(backend, reason, instead)
+        self.backend, self.reason, self.instead = backend, reason, instead
+
+    def __str__(self) -> str:
+        return f"the {self.backend} back end cannot run: {self.reason}. Or choose the {self.instead} back end."
+
+
 class ClusterError(RuntimeError):
     """The workers or their scheduler failed."""
 

@@ -98,3 +98,7 @@ class Game:
     check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None
     # The name of a job's table that draws cases at random, and its reader, which raises InputError.
     draws: tuple[str, Callable[[Mapping[str, Any]], Draws]] | None = None
+
+    @property
+    def default_outputs(self) -> tuple[str, ...]:
+        return tuple(result.name for result in self.results if not result.on_request)

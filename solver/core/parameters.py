@@ -38,6 +38,8 @@ class Parameter(ABC):
     description: str
 
     dtype: ClassVar[type]
+    # On the command line it takes no value.
+    is_flag: ClassVar[bool] = False
     # One value is itself a list.
     is_list: ClassVar[bool] = False
     # Set where that list has an entry for each label.
@@ -78,6 +80,7 @@ class Parameter(ABC):
 @dataclass(frozen=True)
 class Flag(Parameter):
     dtype = np.bool_
+    is_flag = True
 
     @property
     def allowed(self) -> str:

@@ -1,6 +1,9 @@
 """What `cutcard compare` prints."""
 
+from dataclasses import asdict
+
 from cutcard._games.blackjack.compare.search import Comparison, Difference
+from cutcard._results.json_answers import print_json
 from cutcard._results.selection import as_text
 from cutcard._results.terminal import number, print_table, say
 
@@ -55,6 +58,11 @@ def print_comparison(found: Comparison, rules: str) -> None:
     if chosen.pop("conditional") and chosen.pop("weighting") == "all":
         flags = [_flag(key.replace("_", "-"), value) for key, value in chosen.items()]
         say("", f"To check against them, add: {' '.join(flags)}")
+
+
+def print_as_json(found: Comparison) -> None:
+    cells = {name: [cell._asdict() for cell in getattr(found, name)] for name in ("differences", "remaining")}
+    print_json({"agrees": found.agrees} | asdict(found) | cells)
 
 
 def _flag(name: str, value: object) -> str:

@@ -1,4 +1,4 @@
-"""Grids that both the terminal and the plots show."""
+"""Blackjack's grids, which both the terminal and the plots show."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -6,13 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import xarray
 
-from cutcard._games.bankroll.results import bankroll_policy
 from cutcard._results.selection import need
-from cutcard.solver.bankroll.policy import Policy
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.strategy.charts import CODES
-from cutcard.solver.core.errors import InputError
-from cutcard.solver.poker.model.cards import RANKS as POKER_RANKS
 
 # As strategy cards print them.
 CARD_ORDER = [*RANKS[1:], RANKS[0]]
@@ -92,48 +88,3 @@ def split_grid(case: xarray.Dataset) -> tuple[np.ndarray, np.ndarray | None]:
     if "best_action" not in case:
         return values, None
     return values, first_decisions(case).sel(hand=[rank * 2 for rank in CARD_ORDER]).values == "P"
-
-
-def policy_grid(case: xarray.Dataset, wealth: float | None) -> tuple[np.ndarray, str]:
-    """[red left, black left], positive on red and NaN where there is no decision; and what the numbers are."""
-    policy = bankroll_policy(case)
-    grid = np.full((int(case.red) + 1, int(case.black) + 1), np.nan)
-    if case.objective == "stop":
-        grid[policy.red_left, policy.black_left] = ~policy.quits
-        return grid, "1 to draw, 0 to quit"
-    if not len(policy.stake):
-        grid[policy.red_left, policy.black_left] = 100 * policy.fraction
-        return grid, "percent of wealth to stake"
-    wealth = case.bankroll.item() if wealth is None else wealth
-    if wealth < 0 or wealth % 1:
-        raise InputError(f"with chips, the wealth must be a whole number, 0 or more, not {wealth:g}.")
-    for red, black in set(zip(policy.red_left.tolist(), policy.black_left.tolist(), strict=True)):
-        grid[red, black] = _signed_stake(policy, red, black, wealth)
-    return grid, f"stake at a wealth of {wealth:,.0f}"
-
-
-def _signed_stake(policy: Policy, red: int, black: int, wealth: float) -> float:
-    try:
-        bet = policy.bet(red, black, wealth)
-    except InputError:  # play never comes here with this wealth
-        return np.nan
-    return (bet.stake or 0) * (-1 if bet.colour == "black" else 1)
-
-
-def by_hand_class(decision: xarray.Dataset) -> dict[str, tuple[float, np.ndarray, float]]:
-    """For AA, AKs, AKo ... that come here: the combos that do, how often they take each action, and their value."""
-    members: dict[str, list[int]] = {}
-    for index, hand in enumerate(decision.hand.values.tolist()):
-        suffix = "" if hand[0] == hand[2] else "s" if hand[1] == hand[3] else "o"
-        members.setdefault(hand[0] + hand[2] + suffix, []).append(index)
-    reach, frequency = decision.reach.values, decision.frequency.values
-    value = (frequency * decision.value.values).sum(axis=1)
-    order = sorted(
-        members, key=lambda name: (-POKER_RANKS.index(name[0]), -POKER_RANKS.index(name[1]), name[2:] == "o")
-    )
-    found = {}
-    for name in order:
-        rows = members[name]
-        if (total := reach[rows].sum()) > 0:
-            found[name] = total, reach[rows] @ frequency[rows] / total, reach[rows] @ value[rows] / total
-    return found

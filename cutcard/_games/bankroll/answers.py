@@ -1,0 +1,49 @@
+"""The answer to `cutcard bankroll`, in words or as JSON."""
+
+import math
+from typing import Any
+
+import xarray
+
+from cutcard._api import solve
+from cutcard._games.bankroll.views import policy_grid, print_policy
+from cutcard._results.frames import named
+from cutcard._results.json_answers import as_dict, print_json
+from cutcard._results.selection import with_case_axis
+from cutcard._results.terminal import say
+from cutcard.solver.bankroll.game import BANKROLL
+
+# A larger deck's policy would not fit a screen, and takes far more memory than its value.
+_MOST_OF_A_COLOUR = 52
+
+
+def answer(case: dict[str, Any], wealth: float | None, backend: str, as_json: bool) -> None:
+    outputs = list(BANKROLL.default_outputs)
+    if max(case.get("red", 0), case.get("black", 0)) <= _MOST_OF_A_COLOUR:
+        outputs.append("policy")
+    result = solve("bankroll", outputs=outputs, backend=backend, **case)
+    if not as_json:
+        _print_answer(result, wealth)
+        return
+    own = {}
+    if "policy_stake" in result:
+        grid, meaning = policy_grid(result, None)
+        own["policy"] = {"meaning": f"by red and then black cards left: {meaning}, positive on red", "grid": grid}
+    print_json(as_dict(result, own))
+
+
+def _print_answer(result: xarray.Dataset, wealth: float | None) -> None:
+    say(f"{result.red.item()} red, {result.black.item()} black; {result.objective.item()}: {result.value.item():.12g}")
+    if result.objective != "stop":
+        spread, ruin = math.sqrt(result.variance.item()), result.ruin_prob.item()
+        say(
+            f"Final wealth: mean {result['mean'].item():.12g}, standard deviation {spread:.6f}, "
+            f"chance of ruin {ruin:.6g}"
+        )
+        colour = named(result.first_colour)
+        say("First card: " + ("pass" if colour == "none" else f"{result.first_bet.item():.12g} on {colour}"))
+    if "policy_stake" in result:
+        say()
+        print_policy(with_case_axis(result), wealth)
+    else:
+        say('The policy is too large to print. Ask for "policy" among the outputs of a job.')

@@ -1,0 +1,1 @@
+"""The barreling game for people: its command."""

@@ -1,0 +1,82 @@
+"""The commands `blackjack`, `compare` and `count`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cutcard._commands.flags import game_flags, given_flags
+from cutcard._commands.options import (
+    FAILED,
+    BackendOption,
+    JsonOption,
+    PartialOption,
+    ResultArgument,
+    WhereOption,
+    exit_status,
+)
+from cutcard.solver.core.errors import InputError
+
+
+def register(app: typer.Typer) -> None:
+    app.command(cls=game_flags("blackjack"))(blackjack)
+    app.command(cls=game_flags("blackjack"))(compare)
+    app.command()(count)
+
+
+def blackjack(
+    context: typer.Context,
+    rules: Annotated[str, typer.Argument(help='As players write them: "6D H17 DAS LS".')] = "",
+    hand: Annotated[str | None, typer.Option(metavar="8,8", help="Value each action of this hand.")] = None,
+    upcard: Annotated[str | None, typer.Option(metavar="T", help="The dealer's upcard, with --hand.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Lay out the split of --hand.")] = False,
+    backend: BackendOption = "auto",
+    as_json: JsonOption = False,
+) -> None:
+    """The house edge and a strategy chart, or the value of one hand."""
+    from cutcard._games.blackjack.answers import answer_hand, answer_round
+
+    with exit_status():
+        case = given_flags(context) | {"rules": rules}
+        if hand is not None and upcard is not None:
+            answer_hand(case, hand, upcard, explain, backend, as_json)
+        elif hand is None and upcard is None and not explain:
+            answer_round(case, backend, as_json)
+        else:
+            raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
+
+
+def compare(
+    context: typer.Context,
+    table: Annotated[Path, typer.Argument(metavar="THEIRS.csv", help="A grid of split values, or rows of values.")],
+    rules: Annotated[str, typer.Option(help='As players write them: "2D S17 NDAS".')] = "",
+    tolerance: Annotated[float | None, typer.Option(help="By default, one unit of the last printed digit.")] = None,
+    backend: BackendOption = "auto",
+    as_json: JsonOption = False,
+) -> None:
+    """Check another engine's blackjack values. The exit status is 0 only if every cell agrees."""
+    from cutcard._games.blackjack.compare import report, search
+    from cutcard._games.blackjack.rules import format_rules
+
+    with exit_status():
+        case = given_flags(context) | {"rules": rules}
+        found = search.compare(table, tolerance=tolerance, backend=backend, **case)
+        if as_json:
+            report.print_as_json(found)
+        else:
+            report.print_comparison(found, format_rules(case))
+        raise typer.Exit(0 if found.agrees else FAILED)
+
+
+def count(
+    results: ResultArgument,
+    system: Annotated[str, typer.Option(help='Hi-Lo, KO, "Hi-Opt II", Zen, or ten tags from A to T.')] = "Hi-Lo",
+    where: WhereOption = None,
+    partial: PartialOption = False,
+) -> None:
+    """Advantage and frequency by true count, from a file of sampled shoes."""
+    from cutcard._games.blackjack.views import print_counts
+    from cutcard._results.selection import chosen_cases
+
+    with exit_status():
+        print_counts(chosen_cases(results, partial, where), system)

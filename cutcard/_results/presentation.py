@@ -1,0 +1,55 @@
+"""What a game adds to `show`, `plot`, `export` and `doctor`."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
+
+from cutcard.solver.core.parameters import Parameter
+from cutcard.solver.games import GAMES
+
+
+class Trial(NamedTuple):
+    """A case that `doctor` solves, and how far a back end may be from NumPy on it."""
+
+    case: dict[str, Any]
+    outputs: list[str]
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Presentation:
+    # By `--table`: prints, given the chosen cases as `tables`.
+    views: Mapping[str, Callable[..., None]] = field(default_factory=dict)
+    # By `--kind`: draws, given a matplotlib `figure` and `tables`.
+    plots: Mapping[str, Callable[..., None]] = field(default_factory=dict)
+    # The further arguments of those functions. Each becomes a flag of the command whose functions take it.
+    options: tuple[Parameter, ...] = ()
+    # By ragged result: one case's columns, where the stored arrays would not do as a table.
+    frames: Mapping[str, Callable[[Any], dict[str, Any]]] = field(default_factory=dict)
+    # For a game with kernels.
+    trial: Trial | None = None
+
+
+def presentation_of(game: str) -> Presentation:
+    """Found by the game's name, so that `solver/games.py` is the only list of games."""
+    return import_module(f"cutcard._games.{game}.presentation").PRESENTATION
+
+
+def options_of(view: Callable[..., None]) -> set[str]:
+    return inspect.signature(view).parameters.keys() - {"figure", "tables"}
+
+
+def game_options(part: Literal["views", "plots"]) -> list[Parameter]:
+    """Those that some game's views, or plots, take."""
+    found: dict[str, Parameter] = {}
+    for presentation in map(presentation_of, GAMES):
+        taken = {name for view in getattr(presentation, part).values() for name in options_of(view)}
+        found |= {option.name: option for option in presentation.options if option.name in taken}
+    return list(found.values())
+
+
+def game_view_names(part: Literal["views", "plots"]) -> str:
+    by_game = {game: getattr(presentation_of(game), part) for game in GAMES}
+    return "; ".join(f"for {game}: {', '.join(names)}" for game, names in by_game.items() if names)
