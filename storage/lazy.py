@@ -10,7 +10,8 @@ import xarray
 from xarray.backends import BackendArray, BackendEntrypoint, CachingFileManager
 from xarray.core import indexing
 
-from cutcard.storage.layout import CASE
+from cutcard.storage.layout import CASE, ResultFileError
+from cutcard.storage.replacing import open_readers
 
 _BYTES_PER_READ = 2**22
 _HDF5_ATTRIBUTES = ("CLASS", "NAME", "REFERENCE_LIST", "DIMENSION_LIST", "DIMENSION_LABELS", "dtype")
@@ -44,7 +45,10 @@ class _Rows(BackendArray):
 
 class _Engine(BackendEntrypoint):
     def open_dataset(self, filename_or_obj: Any, *, drop_variables: Any = None) -> xarray.Dataset:
-        files = CachingFileManager(h5py.File, filename_or_obj, mode="r")
+        path = Path(filename_or_obj)
+        with h5py.File(path) as file:
+            files = CachingFileManager(_open_same_result, path, _identity(file), mode="r")
+        open_readers[files] = path
         file = files.acquire()
         results: dict[str, Any] = {}
         coordinates: dict[str, Any] = {}
@@ -61,6 +65,19 @@ class _Engine(BackendEntrypoint):
         tables = xarray.Dataset(results, coordinates, dict(file.attrs))
         tables.set_close(files.close)
         return tables
+
+
+def _identity(file: h5py.File) -> tuple[object, int]:
+    return file.attrs.get("job_fingerprint"), len(file[CASE])
+
+
+def _open_same_result(path: Path, identity: tuple[object, int], mode: str) -> h5py.File:
+    """A dataset opens its file again after it was closed, and must not then read another job's numbers."""
+    file = h5py.File(path, mode)
+    if _identity(file) != identity:
+        file.close()
+        raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
+    return file
 
 
 def _labels(scale: h5py.Dataset) -> Any:

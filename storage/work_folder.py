@@ -11,6 +11,7 @@ from typing import IO
 _LOCK = "lock"
 # Someone who only looks at the lock holds it for a moment.
 _PATIENCE_SECONDS = 0.3
+_UNLINKS_OPEN_FILES = os.name != "nt"
 
 
 class BusyError(Exception):
@@ -46,9 +47,7 @@ def claimed(output: Path) -> Iterator[Path]:
                 try:
                     yield folder
                 finally:
-                    with suppress(OSError):
-                        (folder / _LOCK).unlink()
-                        folder.rmdir()
+                    _let_go(file, folder)
                 return
         if time.monotonic() > deadline:
             raise BusyError
@@ -62,16 +61,27 @@ def is_claimed(output: Path) -> bool:
 
 
 def _take(file: IO[str]) -> bool:
-    """Where the system has no locks, two runs still cannot corrupt a result: each file is renamed into place whole."""
-    try:
-        import fcntl
+    """On a disk with no locks, two runs still cannot corrupt a result: each file is renamed into place whole."""
+    import portalocker
 
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except (ImportError, OSError):
-        pass
+    try:
+        portalocker.lock(file, portalocker.LOCK_EX | portalocker.LOCK_NB)
+    except portalocker.LockException as error:
+        return not isinstance(error, portalocker.AlreadyLocked)
     return True
+
+
+def _let_go(file: IO[str], folder: Path) -> None:
+    """No other run may hold the lock when its file loses its name.
+
+    So on POSIX the name goes while the lock is held. Windows unlinks only a file that no one has open.
+    """
+    if not _UNLINKS_OPEN_FILES:
+        file.close()
+    with suppress(OSError):
+        (folder / _LOCK).unlink()
+        file.close()
+        folder.rmdir()
 
 
 def _still_named(file: IO[str]) -> bool:

@@ -12,7 +12,7 @@ import xarray
 
 from cutcard._api import load
 from cutcard.jobs.spec.job import case_keys
-from cutcard.jobs.spec.job_file import parse_toml
+from cutcard.jobs.spec.toml_text import parse_toml
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.parameters import Flag, Number, Shorthand, number_or_text
 from cutcard.solver.games import GAMES

@@ -13,8 +13,9 @@ import numpy as np
 
 from cutcard.jobs.run.merging import merge
 from cutcard.jobs.spec.job import Job, Listed
-from cutcard.jobs.spec.job_file import draws_of, parse_toml
+from cutcard.jobs.spec.job_file import draws_of
 from cutcard.jobs.spec.schema import groups_of, tables_of
+from cutcard.jobs.spec.toml_text import parse_toml
 from cutcard.jobs.version import __version__
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.games import GAMES

@@ -1,8 +1,6 @@
 """Reading and checking a job, from a TOML file or from the same thing as a dict."""
 
 import os
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import chain
@@ -10,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tomli_w
 
 from cutcard.jobs.spec.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
 from cutcard.jobs.spec.locations import Places
 from cutcard.jobs.spec.schema import reserved_names
 from cutcard.jobs.spec.sweep import swept_values
+from cutcard.jobs.spec.toml_text import as_toml, parse_toml
 from cutcard.jobs.tabular.case_table import plain_name, read_case_table
 from cutcard.jobs.tabular.sheets import open_sheet
-from cutcard.jobs.tabular.text_files import check_file, open_text
+from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Columns, Draws, Game
 from cutcard.solver.core.parameters import TableFile
@@ -27,14 +25,11 @@ from cutcard.solver.games import GAMES, find_game
 _TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
 MAX_JOB_BYTES = 10**7
 _HERE = Path()
-# TOML's words are in lower case. Strings and comments are matched only to be passed over.
-_WORD = re.compile(r"""(?s:\"\"\".*?\"\"\"|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*|\b((?i:true|false|inf))\b""")
 
 
 def read_job(path: Path) -> Job:
     check_file(path, MAX_JOB_BYTES, 'Put its cases in a CSV file, and name that with cases = "...".')
-    with open_text(path) as file:
-        text = re.sub(r"\r\n?", "\n", file.read())
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
     try:
         document = parse_toml(text)
     except (ValueError, RecursionError) as error:
@@ -44,23 +39,10 @@ def read_job(path: Path) -> Job:
     return replace(_job(document, Places(str(path), text), path.parent), text=text, path=path)
 
 
-def parse_toml(text: str) -> dict[str, Any]:
-    return tomllib.loads(_WORD.sub(lambda match: match[0].lower() if match[1] else match[0], text))
-
-
 def job_from_dict(job: Mapping[str, Any]) -> Job:
     """`cases` is relative to the current folder."""
     document = _plain(job)
-    return replace(_job(document, Places("the job"), _HERE), text=_as_toml(document))
-
-
-def _as_toml(document: dict[str, Any]) -> str:
-    """tomli_w would move the sweep's ranges behind its other keys, and so change the order of the rows."""
-    lines = [tomli_w.dumps({key: value for key, value in document.items() if key != "sweep"}), "\n[sweep]\n"]
-    for key, value in document.get("sweep", {}).items():
-        inline = isinstance(value, dict) and ", ".join(tomli_w.dumps(value).splitlines())
-        lines.append(f"{key} = {{ {inline} }}\n" if inline else tomli_w.dumps({key: value}))
-    return "".join(lines if "sweep" in document else lines[:1])
+    return replace(_job(document, Places("the job"), _HERE), text=as_toml(document))
 
 
 def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Job:

@@ -2,6 +2,7 @@
 
 import csv
 import datetime
+import io
 import re
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from cutcard.jobs.tabular.text_files import check_file, open_text
+from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.errors import InputError, show, suggest
 
 MAX_CSV_BYTES, MAX_WORKBOOK_BYTES = 2 * 10**9, 10**7
@@ -77,16 +78,17 @@ def _with_header(sheet: Sheet, header_score: Callable[[list[str]], int]) -> tupl
 
 
 def _dialects(path: Path) -> list[Sheet]:
-    with open_text(path) as file:
-        encoding, stated = file.encoding, re.fullmatch(r'"?sep=(.)"?[\s,;]*', file.readline(), re.IGNORECASE)
+    text = read_text(path)
+    data = text.encode()  # a StringIO would take four bytes a letter
+    stated = re.match(r'"?sep=(.)"?[ \t,;]*(?:[\r\n]|$)', text, re.IGNORECASE)
     return [
-        Sheet(str(path), "line", partial(_csv_rows, path, encoding, delimiter, bool(stated)), delimiter == ",")
+        Sheet(str(path), "line", partial(_csv_rows, path, data, delimiter, bool(stated)), delimiter == ",")
         for delimiter in (stated[1] if stated else _DELIMITERS)
     ]
 
 
-def _csv_rows(path: Path, encoding: str, delimiter: str, skip_first: bool) -> Iterator[Row]:
-    with path.open(encoding=encoding, newline="") as file:
+def _csv_rows(path: Path, data: bytes, delimiter: str, skip_first: bool) -> Iterator[Row]:
+    with io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="") as file:
         if skip_first:
             file.readline()
         reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)

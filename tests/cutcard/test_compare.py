@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import cutcard
-from tests.cutcard.test_looking import command
+from tests.cutcard.test_results import command
 from tests.support import blackjack_oracle
 from tests.support.references import DATA
 

@@ -8,6 +8,7 @@ import pytest
 
 import cutcard
 from cutcard.jobs.spec.job_file import job_from_dict, read_job
+from cutcard.jobs.spec.toml_text import parse_toml
 from tests.support.solving import random_rules, random_shoe
 
 CLEAN = "name,decks,hit_soft_17,blackjack_pays,surrender\nCafé,6,true,1.5,early_ten\nMill,2,false,1.2,\n"
@@ -18,6 +19,9 @@ SAVED = {
     "UTF-16 without a mark": CLEAN.encode("utf-16-be"),
     "sep line": f"sep=;\r\n{SEMICOLONS}".encode("utf-8-sig"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "DOS": CLEAN.encode("cp1252") + b"\x1a",
+    "UTF-32": CLEAN.encode("utf-32"),
+    "an accent after a long title": ("," * 300_000 + "\n" + CLEAN).encode("cp1252"),
     "old Mac": CLEAN.replace("\n", "\r").encode(),
     "title": f"Tables, as of May;;\n;;;;\nRules\n{SEMICOLONS};;;;\n\n".encode(),
     "margin": "".join(f",{line},\n" for line in CLEAN.splitlines()).encode(),
@@ -143,6 +147,27 @@ def test_a_job_file_in_another_case_and_encoding(tmp_path):
     plain = {"name": "True", "hit_soft_17": True, "surrender": "late"}
     expected = job_from_dict({"game": "blackjack", "outputs": ["round_ev"], "case": [plain]})
     assert read_job(tmp_path / "job.toml").fingerprint() == expected.fingerprint()
+
+
+@pytest.mark.parametrize("label", ["™", "Café \u200b", "\x1b[2J", "澳门", "£5 “x”"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+def test_a_short_file_keeps_its_text(tmp_path, label, encoding):
+    assert cases_in(tmp_path, f"name,decks\n{label}.,6\n".encode(encoding))["name"] == [f"{label}."]
+
+
+@pytest.mark.parametrize("data", [b"decks\n\x81\x8d\n", b"decks\n6\0\n", "decks\n6\n".encode("utf-16")[:-1]])
+def test_what_is_not_text_is_refused(tmp_path, data):
+    with pytest.raises(cutcard.InputError, match="Save it as UTF-8"):
+        cases_in(tmp_path, data)
+
+
+def test_only_values_change_their_letter_case():
+    text = 'True = [True, FALSE, -Inf]  # "\nlabel = """a "TRUE"\nFalse"""\nspan = { to = INF, text = \'Inf\' }'
+    assert parse_toml(text) == {
+        "True": [True, False, -np.inf],
+        "label": 'a "TRUE"\nFalse',
+        "span": {"to": np.inf, "text": "Inf"},
+    }
 
 
 def test_a_huge_job_file_is_refused_unread(tmp_path):

@@ -8,7 +8,7 @@ import cutcard
 from cutcard.jobs.spec.job_file import job_from_dict
 from cutcard.solver.blackjack.inputs.random_shoes import read_shoes
 from cutcard.solver.blackjack.strategy import charts
-from tests.cutcard.test_looking import command
+from tests.cutcard.test_results import command
 from tests.support import dealing
 from tests.support.references import DATA
 from tests.support.solving import assert_agree, random_rules, random_shoe, solve_cases

@@ -35,8 +35,8 @@ def test_threads_and_blocks_change_no_bit(monkeypatch):
 
 def test_eight_lanes_stay_within_their_arrays():
     script = (
-        "from solver.backends import select_backend\n"
-        "from solver.lanes import SINGLE_LANES\n"
+        "from cutcard.solver.core.backends import select_backend\n"
+        "from cutcard.solver.cpu.simd import SINGLE_LANES\n"
         "from tests.support.poker_cases import *\n"
         "assert_passes_match_numpy(sum(SPOTS.values(), []), select_backend('cpu'))\n"
         "print(SINGLE_LANES)"
