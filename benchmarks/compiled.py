@@ -126,7 +126,7 @@ def bankroll_usages() -> dict[str, Usage]:
 
 
 def main() -> None:
-    from cutcard.gpu_kernels.bankroll import kernels as bankroll
+    from cutcard.gpu_kernels.bankroll import launcher as bankroll
 
     argparse.ArgumentParser(description=__doc__).parse_args()
     games = {

@@ -31,17 +31,18 @@ class _Stream(nullcontext):
 
 def idle_gpu() -> Gpu:
     """The real launcher and its argument checks, over a CuPy that does nothing."""
-    runtime = SimpleNamespace(
-        getDevice=int, getDeviceProperties=lambda _: {"name": b"no GPU"}, memGetInfo=lambda: [8e10]
-    )
+    facts = {"name": b"no GPU", "multiProcessorCount": 132, "major": 9, "minor": 0}
+    runtime = SimpleNamespace(getDevice=int, getDeviceProperties=lambda _: facts, memGetInfo=lambda: [8e10])
     cupy = SimpleNamespace(
-        cuda=SimpleNamespace(runtime=runtime, Device=nullcontext, Stream=lambda **_: _Stream()),
+        cuda=SimpleNamespace(
+            runtime=runtime, Device=nullcontext, using_allocator=nullcontext, Stream=lambda **_: _Stream()
+        ),
         zeros=_Memory,
         empty=_Memory,
     )
     cupy.asarray = lambda array: _Memory(array.size)
     cupy.RawKernel = lambda *_, **__: lambda *_: None
-    cupy.get_default_memory_pool = lambda: SimpleNamespace(free_bytes=int)
+    cupy.get_default_memory_pool = lambda: SimpleNamespace(free_all_blocks=lambda stream: None)
     return Gpu(cupy)
 
 

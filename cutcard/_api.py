@@ -43,7 +43,7 @@ def solve(
     """
     job = one_case_job(game, parameters, outputs)
     (case,) = job.chunks(check_size=True)
-    chosen = select_backend(backend, threads, job.game.open_gpu)
+    chosen = select_backend(backend, threads, job.game.gpu_use, lambda: job.game.thread_seconds(case, job.outputs))
     ((_, results),) = job.game.solver(chosen).solve(case, job.outputs)
     _warn(caution_messages(job, count_cautions(job, results)))
     attributes = provenance(job, chosen.name, chosen.device)
@@ -77,8 +77,7 @@ def dry_run(
     job: JobSource, output: str | os.PathLike[str] | None = None, *, backend: str = "auto", threads: int | None = None
 ) -> Estimate:
     """Check a job and estimate its size and time, from a short trial. Nothing is written."""
-    checked = _read(job)
-    return estimate(checked, Path(output) if output else None, select_backend(backend, threads, checked.game.open_gpu))
+    return estimate(_read(job), Path(output) if output else None, Where(backend, threads))
 
 
 def status(path: str | os.PathLike[str]) -> Status:

@@ -3,9 +3,10 @@ import sys
 
 import pytest
 
-from cutcard.gpu_kernels.runtime.device import Gpu, NoGpuError, open_gpu
+from cutcard.gpu_kernels.runtime.device import Gpu, open_gpu
 from cutcard.solver.core.backends import Backend
 from tests.support.cuda_on_host import HostCupy
+from tests.support.probe_gpu import gpu_or_skip
 
 
 @pytest.fixture(scope="session")
@@ -25,10 +26,7 @@ def gpu(request):
     """The host stand-in, and under `-m gpu` a real GPU."""
     if request.param == "host":
         return Gpu(request.getfixturevalue("host_cupy"))
-    try:
-        return open_gpu()
-    except NoGpuError as error:
-        pytest.skip(str(error))
+    return gpu_or_skip(open_gpu)
 
 
 @pytest.fixture

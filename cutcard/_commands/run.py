@@ -11,7 +11,6 @@ from cutcard.jobs.executors.threads import Workforce
 from cutcard.jobs.run.estimate import estimate
 from cutcard.jobs.run.runner import Progress, run_job
 from cutcard.jobs.spec.job import Job
-from cutcard.solver.core.backends import select_backend
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.core.notices import on_compiling
 
@@ -35,8 +34,7 @@ def run_with_messages(job: Job, output: Path, where: Where, force: bool, quiet: 
 def print_estimate(job: Job, output: Path | None, where: Where, force: bool) -> None:
     if where.scheduler is not None or where.gpus is not None:
         raise InputError("a dry run times one device of this machine. Leave out --scheduler and --gpus, and divide.")
-    threads = where.workers * where.threads if where.workers and where.threads else where.threads
-    found = estimate(job, output, select_backend(where.backend, threads, job.game.open_gpu), force)
+    found = estimate(job, output, where, force)
     print(f"cases: {found.cases:,}" + f", of which {found.done:,} are already solved" * bool(found.done))
     print(f"distinct work: {_count(found.distinct, 'group')} of cases that share it")
     print(f"file size: about {_size(found.file_bytes)}")

@@ -1,79 +1,17 @@
-"""The bankroll table in numba.cuda: a thread for each wealth, and a launch for each layer of many tables.
+"""The bankroll table in numba.cuda, with a thread for each wealth.
 
-solver/bankroll/table/numpy.py states the method. Two layers of each table stay on the device, and take turns.
+With r red and b black cards left and wealth x, a stake s on red that wins g(s) is worth
+W(r - 1, b, x + g(s)) + W(r, b - 1, x - s), and a stake on black likewise. W(r, b, x) is the best of these and of
+passing. A thread tries every stake for one x, reading only the layer with one card fewer. So two layers of each table
+stay on the device, and take turns. solver/bankroll/table/plan.py says what a row holds.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from cutcard.gpu_kernels.bankroll.layout import FIRST_LIMB, GAIN, MOVE, NEARLY, PAD, RADIX, RUIN, VARIANCE
-from cutcard.gpu_kernels.runtime.numba_device import import_cuda, quiet_launches
+from cutcard.gpu_kernels.runtime.numba_device import cached_kernel, import_cuda
 
 cuda = import_cuda()
-
-THREADS = 128
-# CUDA's limit on the last axis of a grid.
-MAX_TABLES = 65_535
-
-# One table: its numbers, and where its parts start in the packed arrays.
-HEADER = np.dtype(
-    [
-        ("margin", "f8"),
-        *((name, "i8") for name in ("min_bet", "goal", "planes", "layers", "layer_size", "kept")),
-        *((f"first_{name}", "i8") for name in ("layer", "winning", "row", "last_row", "kept", "query")),
-    ]
-)
-
-
-class Packed(NamedTuple):
-    headers: np.ndarray
-    layers: np.ndarray
-    winnings: np.ndarray
-    queries: np.ndarray
-    table_of_query: np.ndarray
-    last_rows: np.ndarray
-    # [cards, red]
-    orders: np.ndarray
-
-
-class Queued(NamedTuple):
-    """Arrays on the device. Numba frees one once it is dropped, and freeing waits for the GPU, so all are held."""
-
-    answers: Any
-    kept: Any
-    others: tuple[Any, ...]
-
-    def download(self, stream: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The answers to all the queries; and all the kept moves, of which there is at least one."""
-        copies = self.answers.copy_to_host(stream=stream), self.kept.copy_to_host(stream=stream)
-        stream.synchronize()
-        return copies
-
-
-def queue_tables(packed: Packed, answers: np.ndarray, stream: Any) -> Queued:
-    """Waits for nothing."""
-    headers, layers, winnings, queries, table_of_query, last_rows, orders, found = (
-        cuda.to_device(array, stream=stream) for array in (*packed, answers)
-    )
-    rows = cuda.device_array(2 * int(packed.headers["layer_size"].sum()), np.float64, stream=stream)
-    kept = cuda.device_array(max(int(packed.headers["kept"].sum()), 1), np.int32, stream=stream)
-    tables, asked = len(packed.headers), set(packed.queries["cards"].tolist())
-    with quiet_launches():
-        place_last_rows[tables, THREADS, stream](headers, layers, last_rows, rows)
-        for cards in range(1, packed.headers["layers"].max()):
-            live = packed.layers[packed.headers["first_layer"][packed.headers["layers"] > cards] + cards]
-            grid = _blocks(live["width"].max()), int(live["states"].max()), tables
-            fill_layer[grid, THREADS, stream](cards, headers, layers, winnings, orders, rows, kept)
-            if cards in asked:
-                answer_queries[_blocks(len(answers)), THREADS, stream](
-                    cards, headers, layers, winnings, orders, rows, queries, table_of_query, found
-                )
-    return Queued(found, kept, (headers, layers, winnings, queries, table_of_query, last_rows, orders, rows))
-
-
-def _blocks(threads: int) -> int:
-    return -(-int(threads) // THREADS)
 
 
 @cuda.jit(device=True)
@@ -221,7 +159,7 @@ def _fill_cell(
     rows[here] = value
 
 
-@cuda.jit
+@cached_kernel
 def place_last_rows(headers: Any, layers: Any, last_rows: Any, rows: Any) -> None:
     table = headers[cuda.blockIdx.x]
     size = table["planes"] * (layers[table["first_layer"]]["width"] + 2 * PAD)
@@ -229,10 +167,22 @@ def place_last_rows(headers: Any, layers: Any, last_rows: Any, rows: Any) -> Non
         rows[table["first_row"] + place] = last_rows[table["first_last_row"] + place]
 
 
-@cuda.jit
-def fill_layer(cards: int, headers: Any, layers: Any, winnings: Any, orders: Any, rows: Any, kept: Any) -> None:
+@cached_kernel
+def fill_layer(
+    cards: int,
+    first_place: int,
+    first_state: int,
+    first_table: int,
+    headers: Any,
+    layers: Any,
+    winnings: Any,
+    orders: Any,
+    rows: Any,
+    kept: Any,
+) -> None:
     """Grid: (wealth, state, table). Of a state and its mirror, the one with more red searches for both."""
-    place, state, table = cuda.grid(1), cuda.blockIdx.y, headers[cuda.blockIdx.z]
+    place, state = first_place + cuda.grid(1), first_state + cuda.blockIdx.y
+    table = headers[first_table + cuda.blockIdx.z]
     if cards >= table["layers"]:
         return
     layer = layers[table["first_layer"] + cards]
@@ -248,7 +198,7 @@ def fill_layer(cards: int, headers: Any, layers: Any, winnings: Any, orders: Any
         _fill_cell(table, layers, winnings, rows, kept, cards, cards - red, wealth, mirrored)
 
 
-@cuda.jit
+@cached_kernel
 def answer_queries(
     cards: int,
     headers: Any,

@@ -16,6 +16,7 @@ NEARLY = 1 - 2.0**-48
 # Room on both sides of a row, for vectors that hang over its ends.
 PAD = 8
 
+# Without align=True, numba.cuda reads a record one byte at a time.
 LAYER = np.dtype(
     [
         ("first_red", "i8"),
@@ -25,6 +26,16 @@ LAYER = np.dtype(
         ("betting", "i8"),  # how many wealths may bet; the rest have reached the goal, and pass
         ("top_stake", "i8"),
         ("first_kept", "i8"),  # where the layer's moves are kept, by state and wealth
-    ]
+    ],
+    align=True,
 )
-QUERY = np.dtype([("cards", "i8"), ("red", "i8"), ("wealth", "i8")])
+QUERY = np.dtype([("cards", "i8"), ("red", "i8"), ("wealth", "i8")], align=True)
+# One table among many on a GPU: its numbers, and where its parts start in the packed arrays.
+HEADER = np.dtype(
+    [
+        ("margin", "f8"),
+        *((name, "i8") for name in ("min_bet", "goal", "planes", "layers", "layer_size", "kept")),
+        *((f"first_{name}", "i8") for name in ("layer", "winning", "row", "last_row", "kept", "query")),
+    ],
+    align=True,
+)

@@ -9,7 +9,6 @@ import numpy as np
 
 from cutcard.gpu_kernels.runtime.device import DeviceArray, Gpu
 from cutcard.gpu_kernels.runtime.program import Program, read_source
-from cutcard.gpu_kernels.runtime.streams import StreamTurns
 
 THREADS = 128
 # Enough blocks to fill a large GPU several times over. With few shoes, each one's groups are shared out.
@@ -48,7 +47,7 @@ OnDevice = dict[str, DeviceArray]
 
 class BlackjackLauncher:
     def __init__(self, gpu: Gpu, program: Program) -> None:
-        self._gpu, self._program, self._streams = gpu, program, StreamTurns(gpu.streams)
+        self._gpu, self._program, self._streams = gpu, program, gpu.stream_turns()
         self._shoe, self._most_hands = program.records["Shoe"], int(program.constants["MAX_HANDS"])
         self._plan: dict[int, tuple[np.ndarray, DeviceArray]] = {}
         # One thread at a time sizes a batch and fills the memory that it found free.
@@ -113,6 +112,7 @@ class BlackjackLauncher:
         parts, start = [], 0
         with self._streams.take() as stream, self._gpu.on(stream):
             while start < len(shoe_bytes):
+                self._gpu.release(stream)
                 with self._turn:
                     self._fitting(shoe_bytes[start:])  # says so if not even one shoe fits
                     # The plan goes first, so that batches are sized to what it leaves.
@@ -196,7 +196,9 @@ class BlackjackLauncher:
     def _make_resident(self, plans: list[Any], stream: Any) -> None:
         """Upload the plans' arrays once. Holding the host array keeps its id from being reused."""
         arrays = (each for plan in plans for each in plan if isinstance(each, np.ndarray))
-        if new := {id(array): (array, self._gpu.upload(array)) for array in arrays if id(array) not in self._plan}:
+        if new := {
+            id(array): (array, self._gpu.upload_for_good(array)) for array in arrays if id(array) not in self._plan
+        }:
             stream.synchronize()  # the other stream will read them too
             self._plan |= new
 

@@ -1,6 +1,6 @@
 """Launching kernels.cu over a pack of spots, whose tables stay on the device."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,11 @@ from cutcard.gpu_kernels.runtime.program import Program, read_source
 THREADS = 128
 # Enough to fill an H100 several times over; past that, a block takes more lines.
 _WANTED_BLOCKS = 16_384
+# A launch may make many passes over river spots, but must stay short for Ctrl-C and for a display's watchdog. A cell
+# is one hand at one node, and moves some tens of bytes.
+_CELLS_PER_LAUNCH, _MOST_PASSES_PER_LAUNCH = 10**9, 192
+# A river spot has one block to itself, so it takes about as long as this many that fill the GPU side by side.
+_BLOCKS_AT_ONCE = 100
 
 RUNOUT = np.dtype(
     [
@@ -74,10 +79,11 @@ class PokerLauncher:
             (DOWN | UP, *last),
             *((UP, *each) for each in earlier[::-1]),
         ]
-
-    @property
-    def is_one_street(self) -> bool:
-        return len(self._launches) == 1
+        self._passes_per_launch = 1
+        if not earlier:
+            cells = np.diff(pack.runouts["first_node"], append=len(pack.nodes)) * pack.runouts["width"]
+            pass_cells = int(max(cells.sum(), _BLOCKS_AT_ONCE * cells.max()))
+            self._passes_per_launch = min(max(_CELLS_PER_LAUNCH // pass_cells, 1), _MOST_PASSES_PER_LAUNCH)
 
     def run(self, steps: np.ndarray, active: np.ndarray) -> np.ndarray:
         """Make the passes over the active spots. Returns the roots' values, laid out as the hands are."""
@@ -90,7 +96,7 @@ class PokerLauncher:
         gpu, earlier = self._gpu, None
         with self._gpu.on(self._stream):
             active, on_device = gpu.upload(np.ones(len(progress), np.uint8)), gpu.upload(progress)
-            for steps in rounds:
+            for steps in _joined(rounds, self._passes_per_launch):
                 self._queue(steps, active, on_device)
                 # The host looks a round behind, so the GPU never waits for it. A stopped spot ignores the last round.
                 if earlier and not earlier().any():
@@ -105,10 +111,21 @@ class PokerLauncher:
 
     def _queue(self, steps: np.ndarray, active: DeviceArray, progress: DeviceArray) -> None:
         arrays = self._arrays | {"steps": self._gpu.upload(steps), "active": active, "progress": progress}
-        together = len(steps) if self.is_one_street else 1
-        for step in range(0, len(steps), together):
-            span = {"first_step": step, "end_step": step + together}
+        for step in range(0, len(steps), self._passes_per_launch):
+            span = {"first_step": step, "end_step": min(step + self._passes_per_launch, len(steps))}
             for phases, first, grid in self._launches:
                 self._gpu.launch(
                     PROGRAM, "pass_street", grid, THREADS, phases=phases, first_runout=first, **span, **arrays
                 )
+
+
+def _joined(rounds: Iterable[np.ndarray], passes: int) -> Iterator[np.ndarray]:
+    """Whole rounds together, until they have so many passes."""
+    some: list[np.ndarray] = []
+    for steps in rounds:
+        some.append(steps)
+        if sum(map(len, some)) >= passes:
+            yield np.concatenate(some)
+            some = []
+    if some:
+        yield np.concatenate(some)

@@ -6,26 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from numbers import Integral, Real
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from cutcard.gpu_kernels.runtime.hardware import Device, NoGpuError, first_line, own_share
 from cutcard.gpu_kernels.runtime.program import COMPILE_OPTIONS, KernelParameter, Program, read_source
-from cutcard.gpu_kernels.runtime.streams import STREAMS
+from cutcard.gpu_kernels.runtime.streams import STREAMS, StreamTurns
 
 PROBE = Program(read_source("runtime/probe.cu"))
-
-
-class NoGpuError(RuntimeError):
-    """No GPU works here; the message says why."""
-
-
-class Device(Protocol):
-    """A GPU, opened through any library."""
-
-    name: str
-    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -45,14 +35,13 @@ class DeviceArray:
         return self.memory[start * size : (start + count) * size].get().view(self.dtype)
 
 
-class Gpu:
-    simulated = False
-
+class Gpu(Device):
     def __init__(self, cupy: Any) -> None:
         self._cupy = cupy
         self._compiled: dict[tuple[Program, str], Any] = {}
         self._number = cupy.cuda.runtime.getDevice()
-        self.name: str = cupy.cuda.runtime.getDeviceProperties(self._number)["name"].decode()
+        facts = cupy.cuda.runtime.getDeviceProperties(self._number)
+        super().__init__(facts["name"].decode(), facts["multiProcessorCount"], (facts["major"], facts["minor"]))
         # CuPy's pool keeps memory apart for each stream, so these few serve for good.
         self.streams = [cupy.cuda.Stream(non_blocking=True) for _ in range(STREAMS)]
 
@@ -62,9 +51,27 @@ class Gpu:
         with self._cupy.cuda.Device(self._number), stream:
             yield
 
-    def free_bytes(self) -> int:
-        """What the driver has free, and what CuPy's pool holds for reuse."""
-        return self._cupy.cuda.runtime.memGetInfo()[0] + self._cupy.get_default_memory_pool().free_bytes()
+    def stream_turns(self) -> StreamTurns:
+        """Memory goes back to the driver after each turn.
+
+        The pool would keep it from the other stream and from numba.cuda. And once the pool has cut a small array from
+        a kept block, it can neither give that block back nor use it for a larger array.
+        """
+        return StreamTurns(self.streams, self.release)
+
+    def release(self, stream: Any = None) -> None:
+        """Give back what CuPy's pool keeps for reuse on this stream, or on every one."""
+        with self._cupy.cuda.Device(self._number):
+            self._cupy.get_default_memory_pool().free_all_blocks(stream)
+
+    def free_bytes(self) -> float:
+        with self._cupy.cuda.Device(self._number):
+            return own_share(self._cupy.cuda.runtime.memGetInfo()[0])
+
+    def upload_for_good(self, array: np.ndarray) -> DeviceArray:
+        """Outside the pool, where an array that stays could pin a far larger block."""
+        with self._cupy.cuda.using_allocator(None):
+            return self.upload(array)
 
     def upload(self, array: np.ndarray) -> DeviceArray:
         as_bytes = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
@@ -138,8 +145,3 @@ def _checked(kernel: str, parameter: KernelParameter, value: Any) -> Any:
     raise TypeError(
         f"{kernel}: {parameter.name} must be {parameter.type_name}{'*' * parameter.is_pointer}, not {given}"
     )
-
-
-def first_line(error: Exception) -> str:
-    lines = [line.strip() for line in str(error).splitlines() if any(map(str.isalpha, line))]
-    return lines[0] if lines else type(error).__name__

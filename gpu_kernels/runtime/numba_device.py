@@ -1,22 +1,20 @@
 """One GPU through numba.cuda, or Numba's simulator of one."""
 
+import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from cutcard.gpu_kernels.runtime.device import NoGpuError, first_line
+from cutcard.gpu_kernels.runtime.cache_names import stamped_name
+from cutcard.gpu_kernels.runtime.hardware import Device, NoGpuError, first_line, own_share
 from cutcard.gpu_kernels.runtime.streams import STREAMS, StreamTurns
 
-
-@dataclass
-class NumbaGpu:
-    name: str
-    simulated: bool
+# Silencing Numba's warnings, freeing its arrays and running its simulator are not thread-safe.
+ONE_AT_A_TIME = threading.RLock()
 
 
 def import_cuda() -> Any:
@@ -28,17 +26,34 @@ def import_cuda() -> Any:
     return cuda
 
 
+def cached_kernel(function: Callable[..., None]) -> Any:
+    """`cuda.jit`, with the code kept on disk where that is possible: compiling takes seconds."""
+    function.__qualname__ = stamped_name(function)
+    try:
+        return import_cuda().jit(function, cache=True)
+    except RuntimeError:  # no folder for the cache is writable
+        return import_cuda().jit(function)
+
+
 def free_bytes() -> float:
     """Infinite in the simulator."""
-    return import_cuda().current_context().get_memory_info().free
+    with ONE_AT_A_TIME:
+        return own_share(import_cuda().current_context().get_memory_info().free)
 
 
 @cache
 def stream_turns() -> StreamTurns:
-    return StreamTurns([import_cuda().stream() for _ in range(STREAMS)])
+    return StreamTurns([import_cuda().stream() for _ in range(STREAMS)], _release)
 
 
-def open_numba_gpu() -> NumbaGpu:
+def _release(stream: Any) -> None:
+    """Numba puts off freeing until a fifth of the memory waits, which CuPy and the next batch could not use."""
+    if memory := getattr(import_cuda().current_context(), "memory_manager", None):  # the simulator has none
+        with ONE_AT_A_TIME:
+            memory.deallocations.clear()
+
+
+def open_numba_gpu() -> Device:
     """The current GPU, once a kernel has compiled and run on it."""
     found = _probe()
     if isinstance(found, str):
@@ -47,29 +62,30 @@ def open_numba_gpu() -> NumbaGpu:
 
 
 @cache
-def _probe() -> NumbaGpu | str:
+def _probe() -> Device | str:
     """The GPU, or why there is none. Remembered either way, because `auto` asks before every solve."""
     try:
         cuda = import_cuda()
     except Exception as error:
         return f"numba.cuda cannot be imported ({first_line(error)}); install cutcard's cuda12 or cuda13 extra"
     if "simulator" in cuda.jit.__module__:
-        return NumbaGpu("Numba's CUDA simulator (no GPU)", simulated=True)
+        return Device("Numba's CUDA simulator (no GPU)", 1, (0, 0), simulated=True)
     if getattr(cuda, "implementation", "") != "NVIDIA":
         return "numba-cuda is not installed; install cutcard's cuda12 or cuda13 extra"
     try:
-        name = cuda.get_current_device().name
-        name = name.decode() if isinstance(name, bytes) else name
+        card = cuda.get_current_device()
+        name = card.name.decode() if isinstance(card.name, bytes) else card.name
+        device = Device(name, card.MULTIPROCESSOR_COUNT, tuple(card.compute_capability))
     except Exception as error:
         return f"CUDA finds no usable GPU ({first_line(error)}); see what nvidia-smi says"
     try:
         answer = cuda.to_device(np.zeros(1, np.int32))
         with quiet_launches():
-            cuda.jit(echo)[1, 1](21, answer)
+            cached_kernel(echo)[1, 1](21, answer)
         echoed = answer.copy_to_host()[0]
     except Exception as error:
         return f"a kernel cannot run on the {name} ({first_line(error)})"
-    return NumbaGpu(name, simulated=False) if echoed == 21 else f"a test kernel gave a wrong answer on the {name}"
+    return device if echoed == 21 else f"a test kernel gave a wrong answer on the {name}"
 
 
 def echo(value: int, answer: Any) -> None:
@@ -79,7 +95,7 @@ def echo(value: int, answer: Any) -> None:
 @contextmanager
 def quiet_launches() -> Iterator[None]:
     """Numba warns about every small grid, and the layers near the end of a deck are small."""
-    with warnings.catch_warnings():
+    with ONE_AT_A_TIME, warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*Grid size")
         yield
 

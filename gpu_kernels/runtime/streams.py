@@ -1,7 +1,7 @@
 """Letting one batch's copies run beside the next batch's kernels."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,7 +12,9 @@ STREAMS = 2
 class StreamTurns:
     """Lends each stream, of CuPy or of Numba, to one thread at a time."""
 
-    def __init__(self, streams: Sequence[Any]) -> None:
+    def __init__(self, streams: Sequence[Any], release: Callable[[Any], None]) -> None:
+        """`release` frees the memory that a turn on a stream has left behind."""
+        self._release = release
         self._count, self._idle, self._changed = len(streams), list(streams), threading.Condition()
 
     @contextmanager
@@ -27,6 +29,7 @@ class StreamTurns:
                 yield taken[0]
             finally:
                 taken[0].synchronize()
+                self._release(taken[0])
         finally:
             with self._changed:
                 self._idle[:0] = taken

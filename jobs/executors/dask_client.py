@@ -25,16 +25,21 @@ _WAIT_FOR_WORKERS_SECONDS = 3600
 
 
 class Workers:
-    def __init__(self, client: distributed.Client, game: Game, backend: str) -> None:
-        self._client, self._backend_name = client, backend
+    def __init__(
+        self, client: distributed.Client, game: Game, backend: str, thread_seconds: float, passed_over: tuple[str, ...]
+    ) -> None:
+        """With `auto`, each worker chooses for itself, by its share of the job's `thread_seconds`."""
+        self._client = client
         try:
             client.wait_for_workers(1, _WAIT_FOR_WORKERS_SECONDS)
         except TimeoutError:
             raise ClusterError(f"no worker joined {client.scheduler.address} in an hour. Start some.") from None
         self._check_versions()
-        found = list(self._ask(dask_worker.describe, game.name, backend).values())
+        threads = sum(client.nthreads().values())
+        self._request = dask_worker.Request(game.name, backend, thread_seconds / threads)
+        found = list(self._ask(dask_worker.describe, self._request).values())
         self.groups_per_batch = max(groups for _, groups in found)
-        self.backend = replace(found[0][0], threads=sum(client.nthreads().values()))
+        self.backend = replace(found[0][0], threads=threads, passed_over=passed_over or found[0][0].passed_over)
         kinds = Counter(f"{each.name} on {each.device}" for each, _ in found)
         self.description = ", ".join(f"{count} worker{'s' * (count > 1)} ({kind})" for kind, count in kinds.items())
 
@@ -47,7 +52,7 @@ class Workers:
                 # Two for each thread, so that none waits for the client.
                 while unsent and len(running) < 2 * threads:
                     rows = _take(batches, min(cases_per_task, MAX_BATCH_CASES, unsent / (2 * threads)))
-                    arguments = __version__, job.game.name, self._backend_name, job.outputs
+                    arguments = __version__, self._request, job.outputs
                     task = [(each, job.cases(each)) for each in rows]
                     future = self._client.submit(dask_worker.solve, *arguments, task, pure=False)
                     future.add_done_callback(finished.put)
@@ -86,7 +91,7 @@ class Workers:
         except ImportError as error:
             raise BackendError(f"{error}. Install cutcard {__version__} on the scheduler and every worker.") from error
 
-    def _ask(self, function: Any, *arguments: str) -> dict[str, Any]:
+    def _ask(self, function: Any, *arguments: Any) -> dict[str, Any]:
         """Every worker's answer, by its name and address."""
         answers = self._client.run(function, *arguments, on_error="return")
         workers = self._client.scheduler_info(n_workers=-1)["workers"]

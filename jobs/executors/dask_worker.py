@@ -3,7 +3,9 @@
 import threading
 import time
 from collections.abc import Collection
-from functools import cache
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +20,21 @@ from cutcard.storage.shards import Piece
 _making = threading.Lock()
 
 
-def describe(game: str, backend: str) -> tuple[Backend, int]:
+class Request(NamedTuple):
+    game: str
+    backend: str
+    # Of the job, for each of the cluster's threads.
+    seconds: float
+
+
+def describe(request: Request) -> tuple[Backend, int]:
     """This worker's back end, without its GPU, and the groups that make a good batch for it."""
-    solver = _solver(game, backend)
-    return Backend(solver.backend.name, solver.backend.device, 1), solver.groups_per_batch
+    solver = _solver(request)
+    return replace(solver.backend, gpu=None), solver.groups_per_batch
 
 
 def solve(
-    version: str, game: str, backend: str, outputs: Collection[str], batches: list[tuple[np.ndarray, Columns]]
+    version: str, request: Request, outputs: Collection[str], batches: list[tuple[np.ndarray, Columns]]
 ) -> tuple[list[Piece], float]:
     """The results, and the seconds that they took."""
     from distributed import get_worker
@@ -33,7 +42,7 @@ def solve(
     try:
         if version != __version__:  # it may have joined after the first check
             raise BackendError(f"it has cutcard {__version__}, not {version}. Install the same version everywhere.")
-        solver = _solver(game, backend)
+        solver = _solver(request)
     except BackendError as error:
         raise BackendError(f"the worker {get_worker().name}: {error}") from None
     started = time.perf_counter()
@@ -41,12 +50,13 @@ def solve(
     return pieces, time.perf_counter() - started
 
 
-def _solver(game: str, backend: str) -> BatchSolver:
+def _solver(request: Request) -> BatchSolver:
     with _making:
-        return _shared_solver(game, backend)
+        return _shared_solver(request)
 
 
-@cache
-def _shared_solver(game: str, backend: str) -> BatchSolver:
+@lru_cache(maxsize=8)
+def _shared_solver(request: Request) -> BatchSolver:
     """Dask gives each of a worker's threads a task, so a task takes only its own."""
-    return BatchSolver(GAMES[game], select_backend(backend, 1, GAMES[game].open_gpu))
+    game = GAMES[request.game]
+    return BatchSolver(game, select_backend(request.backend, 1, game.gpu_use, lambda: request.seconds))

@@ -6,14 +6,16 @@ import re
 import signal
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import cycle, islice
 from numbers import Integral
 from typing import Any
 
+from cutcard.gpu_kernels.runtime.hardware import SHARERS_VARIABLE
 from cutcard.jobs.executors.threads import Threads, Workforce
-from cutcard.solver.core.backends import check_choice, select_backend, usable_cores
+from cutcard.solver.core.backends import Backend, check_choice, select_backend, select_processor, usable_cores
 from cutcard.solver.core.errors import BackendError, InputError, show
 from cutcard.solver.core.game import Game
 
@@ -47,10 +49,20 @@ class Where:
         return self.workers is None and self.gpus is None and self.scheduler is None
 
 
+def backend_here(game: Game, where: Where, thread_seconds: Callable[[], float]) -> Backend:
+    """For this process, or for all its local workers together."""
+    threads = where.workers * where.threads if where.workers and where.threads else where.threads
+    if where.workers and where.backend == "auto":
+        reason = "cuda: workers share this machine's cores; gpus starts a worker for each GPU"
+        return select_processor("auto", threads or usable_cores(), (reason,))
+    return select_backend(where.backend, threads, game.gpu_use, thread_seconds)
+
+
 @contextmanager
-def workforce(game: Game, where: Where) -> Iterator[Workforce]:
+def workforce(game: Game, where: Where, thread_seconds: Callable[[], float]) -> Iterator[Workforce]:
+    """`thread_seconds` estimates the job's time on one CPU thread, for `auto` to go by."""
     if where.is_here:
-        yield Threads(game, select_backend(where.backend, where.threads, game.open_gpu))
+        yield Threads(game, backend_here(game, where, thread_seconds))
         return
     try:
         import distributed
@@ -66,7 +78,12 @@ def workforce(game: Game, where: Where) -> Iterator[Workforce]:
             raise BackendError(
                 f"no Dask scheduler answers at {show(where.scheduler)} ({error}). Give its address as tcp://HOST:PORT."
             ) from error
-        yield Workers(client, game, where.backend if where.gpus is None else "cuda")
+        name = where.backend if where.gpus is None else "cuda"
+        passed_over: tuple[str, ...] = ()
+        if where.workers and name == "auto":
+            chosen = backend_here(game, where, thread_seconds)
+            name, passed_over = chosen.name, chosen.passed_over
+        yield Workers(client, game, name, thread_seconds() if name == "auto" else 0, passed_over)
 
 
 @contextmanager
@@ -74,10 +91,7 @@ def local_cluster(where: Where) -> Iterator[Any]:
     """On loopback alone, because a Dask port runs anyone's code. A worker that dies is started again."""
     import distributed
 
-    if where.gpus is None:
-        environments: list[dict[str, str]] = [{}] * (where.workers or 1)
-    else:
-        environments = [{"CUDA_VISIBLE_DEVICES": gpu} for gpu in _chosen_gpus(where.gpus)]
+    environments = worker_environments(where)
     share = max(usable_cores() // len(environments), 1)
     threads = where.threads or (share if where.gpus is None else min(share, _THREADS_PER_GPU))
     network = {"host": _LOOPBACK, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
@@ -93,6 +107,17 @@ def local_cluster(where: Where) -> Iterator[Any]:
             silence_logs=logging.CRITICAL,
         ) as cluster:
             yield cluster
+
+
+def worker_environments(where: Where) -> list[dict[str, str]]:
+    """Workers that are told to use cuda take the GPUs in turn, and those on one GPU divide its memory."""
+    if where.gpus is not None:
+        gpus = _chosen_gpus(where.gpus)
+    elif where.backend == "cuda" and (visible := _visible_gpus()):
+        gpus = list(islice(cycle(visible), where.workers))
+    else:
+        return [{SHARERS_VARIABLE: str(where.workers)}] * (where.workers or 1)
+    return [{"CUDA_VISIBLE_DEVICES": gpu, SHARERS_VARIABLE: str(gpus.count(gpu))} for gpu in gpus]
 
 
 def dask_setup(worker: object) -> None:

@@ -10,6 +10,7 @@ from cutcard.jobs.spec.job import Job
 # These bound the memory of a batch's parameters and results. Only a group larger than that is divided.
 MAX_BATCH_CASES = 262_144
 MAX_BATCH_BYTES = 64 * 10**6
+_GROUPS_TIMED = 64
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,12 @@ class Schedule:
     @property
     def groups(self) -> int:
         return int(self.starts_group.sum())
+
+    def thread_seconds(self, job: Job) -> float:
+        """Roughly, for the job's kernels on one CPU thread, from a case of each of some groups."""
+        firsts = self.rows[self.starts_group]
+        sample = np.random.default_rng(0).choice(firsts, min(len(firsts), _GROUPS_TIMED), replace=False)
+        return job.game.thread_seconds(job.cases(sample), job.outputs) * len(firsts) / len(sample)
 
     def without(self, done: np.ndarray) -> "Schedule":
         left = ~done[self.rows]

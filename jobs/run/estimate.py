@@ -4,17 +4,18 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from cutcard.jobs.executors.select import Where, backend_here
 from cutcard.jobs.executors.threads import BatchSolver
 from cutcard.jobs.run.batches import schedule_of
 from cutcard.jobs.run.checkpoint import job_folder, shards_of
 from cutcard.jobs.run.destination import check_destination, check_space, file_bytes
 from cutcard.jobs.spec.job import Job
 from cutcard.jobs.spec.schema import result_bytes
-from cutcard.solver.core.backends import Backend
 from cutcard.solver.core.cancel import StoppedError, stoppable
 
 _TRIAL_SECONDS, _LONGEST_TRIAL_SECONDS = 1.5, 15
@@ -39,7 +40,7 @@ class Estimate:
     threads: int
 
 
-def estimate(job: Job, output: Path | None, backend: Backend, force: bool = False) -> Estimate:
+def estimate(job: Job, output: Path | None, where: Where, force: bool = False) -> Estimate:
     """Writes nothing, and refuses what a run would."""
     done = np.zeros(job.case_count, bool)
     job.check_some()
@@ -50,7 +51,9 @@ def estimate(job: Job, output: Path | None, backend: Backend, force: bool = Fals
             done[rows] = True
     started = time.perf_counter()
     schedule = schedule_of(job)
-    planning, size, solver = time.perf_counter() - started, file_bytes(job), BatchSolver(job.game, backend)
+    planning, size = time.perf_counter() - started, file_bytes(job)
+    backend = backend_here(job.game, where, partial(schedule.thread_seconds, job))
+    solver = BatchSolver(job.game, backend)
     batches = list(schedule.without(done).batches(solver.groups_per_batch, result_bytes(job)))
     per_batch, at_least = _trial(job, solver, batches) if batches else (0.0, False)
     side_by_side = 1 if backend.gpu else max(min(backend.threads, len(batches)), 1)

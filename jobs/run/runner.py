@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from cutcard.jobs.executors.select import Where, workforce
@@ -51,7 +52,7 @@ def run_job(
     with _one_run(job, output), ExitStack() as stack:
         check_space(job, output)
         schedule = schedule_of(job)
-        solvers = stack.enter_context(workforce(job.game, where))
+        solvers = stack.enter_context(workforce(job.game, where, partial(schedule.thread_seconds, job)))
         saved = SavedWork(job, output)
         done = resumed = int(saved.done.sum())
         if announce:

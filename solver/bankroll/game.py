@@ -1,5 +1,6 @@
 """The bankroll game, as the layers above see it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,11 @@ from cutcard.solver.bankroll.limits import check_size
 from cutcard.solver.bankroll.parameters import PARAMETERS, complete
 from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
 from cutcard.solver.bankroll.rules import Method, groups
-from cutcard.solver.bankroll.table.plan import shape_of
-from cutcard.solver.core.backends import Backend
+from cutcard.solver.bankroll.table.plan import bets_compared, shape_of
+from cutcard.solver.core.backends import Backend, GpuUse
 from cutcard.solver.core.game import Columns, Game
+
+_BETS_PER_SECOND = 6e9
 
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
@@ -38,6 +41,15 @@ def _solver(backend: Backend) -> BankrollSolver:
     return BankrollSolver(NumpyKernels())
 
 
+def _thread_seconds(cases: Columns, outputs: Collection[str]) -> float:
+    """Only tables have kernels. Those of `log` try every bet; the others skip most."""
+    return sum(
+        bets_compared(rules, shape_of(rules, starts)) / (_BETS_PER_SECOND * (1 if rules.objective == "log" else 5))
+        for rules, _, starts in groups(cases)
+        if rules.method == Method.TABLE
+    )
+
+
 def _policy_bytes(cases: Columns) -> float:
     """A run for each state, and the stakes of a table. How many stakes other methods keep is known only later."""
     size = 48 * float(((cases["red"] + 1) * (cases["black"] + 1)).sum())
@@ -48,4 +60,15 @@ def _policy_bytes(cases: Columns) -> float:
 
 
 _RAGGED = (replace(POLICY, size=_policy_bytes), DISTRIBUTION)
-BANKROLL = Game("bankroll", PARAMETERS, RESULTS, complete, _work_keys, _solver, _RAGGED, check_size, open_numba_gpu)
+BANKROLL = Game(
+    "bankroll",
+    PARAMETERS,
+    RESULTS,
+    complete,
+    _work_keys,
+    _solver,
+    _RAGGED,
+    check_size,
+    GpuUse("numba_cuda", open_numba_gpu),
+    _thread_seconds,
+)

@@ -1,5 +1,7 @@
 """Blackjack, as the layers above see it."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from cutcard.gpu_kernels.runtime.device import Gpu
@@ -12,11 +14,17 @@ from cutcard.solver.core.backends import Backend
 from cutcard.solver.core.game import Columns, Game
 from cutcard.solver.core.parameters import Shorthand
 
+_SECONDS_PER_SHOE = 0.004
+
 
 def _work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     """Nearly all the work is the dealer's, and depends on the shoe and the soft-17 rule alone."""
     keys = np.column_stack([cases["shoe"], cases["hit_soft_17"]]).astype(np.uint16, order="C")
     return cases["hit_soft_17"], keys.view(f"V{keys[0].nbytes}").ravel()
+
+
+def _thread_seconds(cases: Columns, outputs: Collection[str]) -> float:
+    return _SECONDS_PER_SHOE * len(cases["shoe"]) * (11 if "removal_effect" in outputs else 1)
 
 
 def solver_for(backend: Backend) -> BlackjackSolver:
@@ -42,6 +50,7 @@ BLACKJACK = Game(
     complete,
     _work_keys,
     solver_for,
+    thread_seconds=_thread_seconds,
     shorthand=RULES,
     check_given=check_given,
     draws=("shoes", read_shoes),

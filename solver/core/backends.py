@@ -1,21 +1,41 @@
 """Choosing where to solve."""
 
+import math
 import os
 import platform
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
+from typing import NamedTuple
 
-from cutcard.gpu_kernels.runtime.device import Device, NoGpuError, open_gpu
+from cutcard.gpu_kernels.runtime.device import open_gpu
+from cutcard.gpu_kernels.runtime.hardware import Device, NoGpuError
 from cutcard.solver.core.errors import InputError, UnavailableError, show, suggest
 
 BACKEND_NAMES = ("auto", "cuda", "cpu", "numpy")
 MAX_THREADS = 1024
 # Each thread that feeds a GPU holds a large batch in host memory.
 _DEFAULT_GPU_THREADS = 8
+# Allowed for importing a GPU's libraries, opening it and loading its kernels.
+_GPU_START_SECONDS = 3
+# The peak of one AVX2 core in float64; float32 doubles it.
+_MULTIPLY_ADDS_PER_THREAD = 25e9
+
+
+class GpuUse(NamedTuple):
+    """How a game's kernels use a GPU."""
+
+    library: str = "cupy"
+    # Raises NoGpuError.
+    open: Callable[[], Device] = open_gpu
+    float64: bool = True
+
+
+THROUGH_CUPY = GpuUse()
 
 
 @dataclass(frozen=True)
@@ -24,40 +44,64 @@ class Backend:
     device: str
     threads: int
     gpu: Device | None = None
-    # Why `auto` did not take a faster back end.
+    # Why `auto` did not take another back end.
     passed_over: tuple[str, ...] = ()
 
 
 def select_backend(
-    name: str = "auto", threads: int | None = None, open_gpu: Callable[[], Device] = open_gpu
+    name: str = "auto",
+    threads: int | None = None,
+    gpu_use: GpuUse = THROUGH_CUPY,
+    thread_seconds: Callable[[], float] = lambda: 0,
 ) -> Backend:
-    """The named back end, or for `auto` the fastest that works. A named one never falls back to another."""
+    """The named back end, or for `auto` the one that should be quickest. A named one never falls back to another.
+
+    `thread_seconds` estimates the kernels' time on one thread of the cpu back end.
+    """
     check_choice(name, threads)
     cpu_threads = int(threads or usable_cores())
+    if name in ("cpu", "numpy"):
+        return select_processor(name, cpu_threads)
+    try:
+        gpu, reasons = (gpu_use.open(), ()) if name == "cuda" else _gpu_that_pays(gpu_use, cpu_threads, thread_seconds)
+    except NoGpuError as error:
+        if name == "cuda":
+            raise UnavailableError("cuda", str(error), "cpu") from error
+        return select_processor(name, cpu_threads, (f"cuda: {error}",))
+    return Backend("cuda", gpu.name, int(threads or min(cpu_threads, _DEFAULT_GPU_THREADS)), gpu, reasons)
 
-    passed_over: list[str] = []
-    if name in ("auto", "cuda"):
-        try:
-            gpu = open_gpu()
-            if gpu.simulated and name == "auto":
-                raise NoGpuError("there is only a simulator, which must be asked for by name")
-        except NoGpuError as error:
-            if name == "cuda":
-                raise UnavailableError("cuda", str(error), "cpu") from error
-            passed_over.append(f"cuda: {error}")
-        else:
-            return Backend("cuda", gpu.name, int(threads or min(cpu_threads, _DEFAULT_GPU_THREADS)), gpu)
-    if name in ("auto", "cpu"):
+
+def select_processor(name: str, threads: int, passed_over: tuple[str, ...] = ()) -> Backend:
+    """cpu or numpy, or for `auto` the first of them that works."""
+    if name != "numpy":
         try:
             import numba  # noqa: F401
         except (ImportError, OSError) as error:
             cause = f"Numba cannot be imported ({error}); run `pip install numba`"
             if name == "cpu":
                 raise UnavailableError("cpu", cause, "numpy") from error
-            passed_over.append(f"cpu: {cause}")
+            passed_over += (f"cpu: {cause}",)
         else:
-            return Backend("cpu", processor_name(), cpu_threads, passed_over=tuple(passed_over))
-    return Backend("numpy", processor_name(), cpu_threads, passed_over=tuple(passed_over))
+            return Backend("cpu", processor_name(), threads, passed_over=passed_over)
+    return Backend("numpy", processor_name(), threads, passed_over=passed_over)
+
+
+def _gpu_that_pays(use: GpuUse, threads: int, thread_seconds: Callable[[], float]) -> tuple[Device, tuple[str, ...]]:
+    """The GPU, and why not the CPU. Takes the two to reach the same share of their peak arithmetic."""
+    work = thread_seconds() if find_spec(use.library) and find_spec("numba") else math.inf
+    if work / threads < _GPU_START_SECONDS:
+        raise NoGpuError(f"its kernels would save at most {work / threads:.2g} s, less than a GPU takes to start")
+    gpu = use.open()
+    if gpu.simulated:
+        raise NoGpuError("there is only a simulator, which must be asked for by name")
+    worth = gpu.multiply_adds_per_second(use.float64) / (_MULTIPLY_ADDS_PER_THREAD * (1 if use.float64 else 2))
+    if _GPU_START_SECONDS + work / worth > work / threads:
+        raise NoGpuError(
+            f"the {gpu.name} has the float{64 if use.float64 else 32} arithmetic of about {worth:.0f} threads, "
+            f"too little to beat {threads} on this job"
+        )
+    reason = f"it would take about {work / threads:,.0f} s" if work < math.inf else "Numba is not installed"
+    return gpu, (f"cpu: {reason}",)
 
 
 def check_choice(name: str, threads: int | None) -> None:

@@ -6,8 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from cutcard.gpu_kernels.runtime.device import Device, open_gpu
-from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.backends import THROUGH_CUPY, Backend, GpuUse
 from cutcard.solver.core.parameters import Axis, Parameter, Shorthand
 
 # Arrays by name, each with a row per case.
@@ -91,8 +90,9 @@ class Game:
     ragged_results: tuple[RaggedResult, ...] = ()
     # Given complete cases and the outputs, raises CaseError for a case that is too large to solve.
     check_size: Callable[[Columns, Collection[str]], None] = lambda cases, outputs: None
-    # Opens the GPU through the library that the game's kernels are written for; raises NoGpuError.
-    open_gpu: Callable[[], Device] = open_gpu
+    gpu_use: GpuUse = THROUGH_CUPY
+    # Given cases that share no work and the outputs: roughly the seconds that one CPU thread spends in the kernels.
+    thread_seconds: Callable[[Columns, Collection[str]], float] = lambda cases, outputs: 0
     shorthand: Shorthand | None = None
     # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
     check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None

@@ -8,10 +8,10 @@ from typing import cast
 import numpy as np
 
 from cutcard.gpu_kernels.runtime.device import Gpu
-from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.backends import Backend, GpuUse
 from cutcard.solver.core.game import Columns, Game
 from cutcard.solver.poker import cfr
-from cutcard.solver.poker.limits import check_size
+from cutcard.solver.poker.limits import check_size, thread_seconds
 from cutcard.solver.poker.model.showdowns import equity
 from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
 from cutcard.solver.poker.parameters import PARAMETERS, complete
@@ -83,4 +83,15 @@ def _strategy_bytes(cases: Columns) -> float:
 
 
 _RAGGED = (replace(STRATEGY, size=_strategy_bytes),)
-POKER = Game("poker", PARAMETERS, RESULTS, complete, _work_keys, _solver, _RAGGED, check_size)
+POKER = Game(
+    "poker",
+    PARAMETERS,
+    RESULTS,
+    complete,
+    _work_keys,
+    _solver,
+    _RAGGED,
+    check_size,
+    GpuUse(float64=False),
+    thread_seconds,
+)

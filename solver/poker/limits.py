@@ -1,4 +1,4 @@
-"""Refusing a spot that is too large, with the sizes that would make it fit."""
+"""How large a spot is, and refusing one that is too large with the sizes that would make it fit."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -14,6 +14,8 @@ from cutcard.solver.poker.results import STRATEGY
 # On the flop, the turn and the river, with no symmetry.
 _MOST_RUNOUTS = (1, 49, 49 * 48)
 _MOST_BYTES_PER_ROW = 1184 * 40
+# For one iteration on one thread, with 350 hands in a row.
+_SECONDS_PER_ROW = 7e-7
 
 
 def check_size(cases: Columns, outputs: Collection[str]) -> None:
@@ -27,11 +29,21 @@ def check_size(cases: Columns, outputs: Collection[str]) -> None:
             raise CaseError(index, f"the tree is too large: {_problem(spot, size)}. {_fixes(spot, size, keep)}")
 
 
+def thread_seconds(cases: Columns, outputs: Collection[str]) -> float:
+    """Roughly, for ranges of ordinary width. Exploitability falls about as one over the iterations."""
+    return _SECONDS_PER_ROW * sum(
+        _most_rows(spot) * min(spot.max_iterations, 0.5 / max(spot.accuracy, 1e-9)) for spot in spots_of(cases)
+    )
+
+
 def _plainly_fits(spot: Spot) -> bool:
     """Spares the small spots of a sweep the work of a plan."""
+    return _most_rows(spot) * _MOST_BYTES_PER_ROW <= spot.max_bytes
+
+
+def _most_rows(spot: Spot) -> int:
     streets = build_tree(spot.betting)
-    rows = sum(sum(street.rows) * runouts for street, runouts in zip(streets, _MOST_RUNOUTS, strict=False))
-    return rows * _MOST_BYTES_PER_ROW <= spot.max_bytes
+    return sum(sum(street.rows) * runouts for street, runouts in zip(streets, _MOST_RUNOUTS, strict=False))
 
 
 def _bytes(spot: Spot, keep: bool) -> float:

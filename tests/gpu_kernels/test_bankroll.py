@@ -6,11 +6,10 @@ import pytest
 import tomli_w
 
 import cutcard
-from benchmarks.compiled import Usage
-from cutcard.gpu_kernels.runtime.device import NoGpuError
 from cutcard.gpu_kernels.runtime.numba_device import open_numba_gpu
 from tests.support.bankroll_cases import EVERYTHING, small_cases
 from tests.support.command import cutcard_command, python
+from tests.support.probe_gpu import gpu_or_skip
 from tests.support.solving import assert_same_files
 
 SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1"}
@@ -20,10 +19,7 @@ SIMULATOR = {"NUMBA_ENABLE_CUDASIM": "1"}
 def env(request):
     if request.param == "simulator":
         return SIMULATOR
-    try:
-        open_numba_gpu()
-    except NoGpuError as error:
-        pytest.skip(str(error))
+    gpu_or_skip(open_numba_gpu)
     return {}
 
 
@@ -81,15 +77,78 @@ print([call.args[1] for call in take.call_args_list])
 
 
 def test_auto_never_takes_the_simulator(tmp_path):
-    script = "import cutcard; print(cutcard.solve('bankroll').attrs['backend'])"
-    assert python("-c", script, cwd=tmp_path, env=SIMULATOR).stdout == "cpu\n"
+    script = "from cutcard.solver.core.backends import select_backend; from cutcard.solver.games import GAMES\n"
+    script += "print(select_backend('auto', 1, GAMES['bankroll'].gpu_use, lambda: 1e6).passed_over)"
+    assert "only a simulator" in python("-c", script, cwd=tmp_path, env=SIMULATOR).stdout
 
 
-def test_kernels_compile_without_spills(tmp_path):
+def test_launches_of_bounded_work_give_the_same_tables_and_can_be_stopped(tmp_path, env):
+    script = """
+import threading
+from unittest import mock
+import pytest
+from cutcard.gpu_kernels.bankroll import launcher
+from cutcard.solver.core.cancel import StoppedError, stoppable
+from tests.support.bankroll_cases import solve_bankroll
+from tests.support.solving import assert_agree
+
+wide = dict(red=2, black=1, chips=True, objective="log", bankroll=90, min_bet=60, max_bet=70)
+cases = [wide, *(dict(red=1, black=1, chips=True, objective="log", bankroll=9, max_bet=most) for most in (2, 3, 4))]
+launcher.STAKES_PER_LAUNCH = bound = 128 * 80
+made, launches = [], launcher.launches
+with mock.patch.object(launcher, "launches", lambda *given: made.extend(found := list(launches(*given))) or found):
+    assert_agree(solve_bankroll(cases, "cuda"), solve_bankroll(cases, "numpy"))
+assert max(each.stakes for each in made) <= bound
+assert all(any(each.first[axis] for each in made) for axis in range(3)) and any(each.grid[2] > 1 for each in made)
+(stop := threading.Event()).set()
+with pytest.raises(StoppedError), stoppable(stop):
+    solve_bankroll([wide], "cuda")
+"""
+    done = python("-c", script, cwd=tmp_path, env=env)
+    assert done.returncode == 0, done.stderr
+
+
+def test_moves_that_are_not_kept_are_not_downloaded(tmp_path):
+    script = """
+from unittest import mock
+from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray as Array
+import cutcard
+
+with mock.patch.object(Array, "copy_to_host", autospec=True, side_effect=Array.copy_to_host) as copy:
+    cutcard.solve("bankroll", red=1, black=1, chips=True, bankroll=2, max_bet=1, backend="cuda")
+print([str(call.args[0].dtype) for call in copy.call_args_list])
+"""
+    done = python("-c", script, cwd=tmp_path, env=SIMULATOR)
+    assert done.stdout == "['float64']\n", done.stderr
+
+
+@pytest.mark.gpu
+def test_a_second_process_compiles_nothing(tmp_path):
+    gpu_or_skip(open_numba_gpu)
+    script = "import cutcard; from cutcard.gpu_kernels.bankroll import kernels as k\n"
+    script += "cutcard.solve('bankroll', red=1, black=1, chips=True, max_bet=1, backend='cuda')\n"
+    script += "print([len(each.stats.cache_misses) for each in (k.place_last_rows, k.fill_layer, k.answer_queries)])"
+    runs = [python("-c", script, cwd=tmp_path, env={"NUMBA_CACHE_DIR": str(tmp_path)}) for _ in range(2)]
+    assert [run.stdout for run in runs] == ["[1, 1, 1]\n", "[0, 0, 0]\n"], runs[1].stderr
+
+
+def test_kernels_are_cached_and_compile_without_spills_or_loads_of_single_bytes(tmp_path):
     """The simulator accepts code that cannot compile."""
-    pytest.importorskip("numba_cuda", reason="needs the test extra, on Linux")
-    script = "import json, benchmarks.compiled as c; print(json.dumps(c.bankroll_usages()))"
+    pytest.importorskip("numba_cuda", reason="needs the extra compilers, on Linux")
+    script = """
+import json, re
+from benchmarks import compiled
+from cutcard.gpu_kernels.bankroll import kernels
+
+found = {}
+for name, ptx in compiled.bankroll_ptx().items():
+    (usage,) = compiled.usages(compiled.assemble_log(ptx)).values()
+    byte_loads = len(re.findall(r"ld[.a-z]*[bsu]8", ptx))
+    found[name] = [usage.local_bytes, byte_loads, bool(getattr(kernels, name).stats.cache_path)]
+print(json.dumps(found))
+"""
     done = python("-c", script, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    local_bytes = {name: Usage(*usage).local_bytes for name, usage in json.loads(done.stdout).items()}
-    assert local_bytes == {"place_last_rows": 0, "fill_layer": 0, "answer_queries": 0}
+    assert json.loads(done.stdout) == {
+        name: [0, 0, True] for name in ("place_last_rows", "fill_layer", "answer_queries")
+    }

@@ -9,7 +9,7 @@ from cutcard.gpu_kernels.runtime.program import Program, read_source
 from cutcard.solver.blackjack.kernels import cuda as cuda_kernels
 from tests.support.command import ROOT
 
-pytest.importorskip("cuda.bindings.nvrtc", reason="needs the test extra, on Linux")
+pytest.importorskip("cuda.bindings.nvrtc", reason="needs the extra compilers, on Linux")
 
 PROGRAMS = {
     "runtime/probe.cu": PROBE,

@@ -5,9 +5,15 @@ import sys
 import numpy as np
 import pytest
 
-from cutcard.gpu_kernels.runtime.device import Gpu, NoGpuError, open_gpu
+import cutcard
+from cutcard.gpu_kernels.runtime.device import Gpu, open_gpu
+from cutcard.gpu_kernels.runtime.hardware import SHARERS_VARIABLE, NoGpuError
 from cutcard.gpu_kernels.runtime.program import Program
+from cutcard.jobs.executors.select import Where, backend_here, worker_environments
+from cutcard.jobs.run.batches import schedule_of
+from cutcard.jobs.spec.job_file import job_from_dict
 from cutcard.solver.core.backends import select_backend
+from cutcard.solver.games import GAMES
 from tests.support.cuda_on_host import KernelFault
 
 REVERSE = """
@@ -72,9 +78,48 @@ def installed_cupy(host_cupy, monkeypatch):
     open_gpu.cache_clear()
 
 
-def test_auto_takes_a_gpu_that_works(installed_cupy):
-    backend = select_backend("auto")
-    assert (backend.name, backend.device) == ("cuda", "host stand-in")
+H100 = {"multiProcessorCount": 132, "major": 9, "minor": 0}
+RTX_3060 = {"multiProcessorCount": 28, "major": 8, "minor": 6}
+FEW_SHOES = {"game": "blackjack", "shoes": {"count": 500, "cards_left": 200}}
+MANY_SHOES = {"game": "blackjack", "shoes": {"count": 100_000, "cards_left": 200}}
+ONE_SHOE_MANY_WAYS = {"game": "blackjack", "sweep": {"blackjack_pays": {"from": 1, "to": 2, "step": 1e-5}}}
+SPOT = {"oop_range": "22+", "ip_range": "A2+"}
+FLOPS = {"game": "poker", "sweep": SPOT | {"board": "Ks9h5h", "bets": [0.5], "pot": {"from": 50, "to": 99}}}
+
+
+@pytest.mark.parametrize(
+    ("job", "card", "chosen", "reason"),
+    [
+        (FEW_SHOES, H100, "cpu", "less than a GPU takes to start"),
+        (ONE_SHOE_MANY_WAYS, H100, "cpu", "less than a GPU takes to start"),
+        (MANY_SHOES, H100, "cuda", "cpu: it would take about"),
+        (MANY_SHOES, RTX_3060, "cpu", "float64 arithmetic of about 3 threads"),
+        (FLOPS, RTX_3060, "cuda", "cpu: it would take about"),
+        ({"game": "poker", "sweep": SPOT | {"board": "Ks9h5h2cJd"}}, H100, "cpu", "less than a GPU takes"),
+        ({"game": "barrel", "sweep": {"pot": {"from": 1, "to": 100_000}}}, H100, "cpu", "at most 0 s"),
+    ],
+)
+def test_auto_goes_by_the_job_and_the_card(installed_cupy, job, card, chosen, reason):
+    installed_cupy.facts |= card
+    checked = job_from_dict(job)
+    backend = backend_here(checked.game, Where(threads=8), lambda: schedule_of(checked).thread_seconds(checked))
+    assert backend.name == chosen
+    assert reason in backend.passed_over[0]
+
+
+def test_one_case_never_opens_the_gpu(installed_cupy):
+    assert cutcard.solve("blackjack").attrs["backend"] == "cpu"
+    assert cutcard.hand_values("8,8", "T")
+    assert not installed_cupy.launches
+
+
+def test_local_workers_take_a_gpu_only_when_told_and_then_divide_it(installed_cupy, monkeypatch):
+    assert backend_here(GAMES["blackjack"], Where(workers=4), lambda: 1e6).name == "cpu"
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    environments = worker_environments(Where("cuda", workers=3))
+    assert [tuple(each.values()) for each in environments] == [("4", "2"), ("7", "1"), ("4", "2")]
+    monkeypatch.setenv(SHARERS_VARIABLE, "2")
+    assert open_gpu().free_bytes() == installed_cupy.total_bytes / 2
 
 
 def fail(*arguments, **options):
@@ -89,6 +134,6 @@ def test_a_missing_driver_is_named(installed_cupy):
 
 def test_auto_passes_over_a_gpu_that_cannot_compile(installed_cupy):
     installed_cupy.RawKernel = fail
-    backend = select_backend("auto")
+    backend = select_backend("auto", thread_seconds=lambda: 1e6)
     assert backend.name == "cpu"
     assert "the cause" in backend.passed_over[0]

@@ -67,6 +67,15 @@ def test_packs_are_sized_to_free_memory(host_cupy, free_bytes, packs):
     assert {grid[0] for _, grid in host_cupy.launches} == packs
 
 
+def test_a_launch_makes_fewer_passes_over_more_work_and_changes_no_bit(host_cupy, monkeypatch):
+    cuda, cases = Backend("cuda", "", 1, Gpu(host_cupy)), [random_spot(1, accuracy=1e-6, max_iterations=7)]
+    together = solve_poker(cases, cuda)
+    assert len(host_cupy.launches) == 2
+    monkeypatch.setattr(launcher, "_CELLS_PER_LAUNCH", 1)
+    assert solve_poker(cases, cuda)["ev_oop"] == together["ev_oop"]
+    assert len(host_cupy.launches) == 2 + 2 * (7 + 1 + 1)
+
+
 def test_too_little_memory_is_reported(host_cupy):
     host_cupy.total_bytes = 100_000
     with pytest.raises(MemoryError, match=r"0\.1 MB for it"):

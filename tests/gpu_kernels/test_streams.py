@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from cutcard.gpu_kernels.runtime.device import DeviceArray, Gpu
-from cutcard.gpu_kernels.runtime.streams import StreamTurns
 from cutcard.solver.core.backends import Backend
 from tests.support.cuda_on_host import KernelFault
 from tests.support.solving import assert_agree, solve_cases
@@ -60,7 +59,7 @@ def test_a_download_that_does_not_block(gpu):
 
 
 def test_a_batch_that_needs_all_the_memory_waits_for_both_streams(host_cupy):
-    turns, order = StreamTurns(Gpu(host_cupy).streams), []
+    turns, order = Gpu(host_cupy).stream_turns(), []
 
     def alone():
         with turns.take(alone=True):

@@ -5,8 +5,9 @@ import re
 import subprocess
 import threading
 import weakref
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -83,16 +84,19 @@ class Stream:
 
 
 class HostCupy:
+    __spec__ = ModuleSpec("cupy", None)
+
     def __init__(self, build_folder, total_bytes=2**30):
         self.build_folder, self.total_bytes = build_folder, total_bytes
         # How many launches there had been, each time that the host let a stream run dry.
         self.launches, self.waits = [], []
+        self.facts = {"name": b"host stand-in", "multiProcessorCount": 132, "major": 9, "minor": 0}
         self.entered = threading.local()
         self._default_stream = Stream(self)
         self._allocations, self._building = weakref.WeakSet(), threading.Lock()
         runtime = SimpleNamespace(
             getDevice=self.current_device,
-            getDeviceProperties=lambda device: {"name": b"host stand-in"},
+            getDeviceProperties=lambda device: self.facts,
             memGetInfo=lambda: (self._free_bytes(), self.total_bytes),
         )
         self.cuda = SimpleNamespace(
@@ -101,6 +105,7 @@ class HostCupy:
             Stream=lambda non_blocking: Stream(self),
             get_current_stream=self.current_stream,
             alloc_pinned_memory=bytearray,
+            using_allocator=nullcontext,
         )
 
     def current_device(self):
@@ -118,7 +123,7 @@ class HostCupy:
         return (getattr(self.entered, "streams", None) or [self._default_stream])[-1]
 
     def get_default_memory_pool(self):
-        return SimpleNamespace(free_bytes=lambda: 0)
+        return SimpleNamespace(free_all_blocks=lambda stream: None)
 
     def asarray(self, array):
         if array.nbytes > self._free_bytes():

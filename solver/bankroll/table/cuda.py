@@ -1,35 +1,32 @@
 """The table on a GPU: as many tables as fit are packed end to end, and go down their layers together."""
 
-import threading
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cutcard.gpu_kernels.bankroll import kernels
-from cutcard.gpu_kernels.bankroll.layout import MOVE, PAD
-from cutcard.gpu_kernels.runtime.numba_device import free_bytes, memory_errors, stream_turns
+from cutcard.gpu_kernels.bankroll import launcher
+from cutcard.gpu_kernels.bankroll.layout import HEADER, MOVE, PAD
+from cutcard.gpu_kernels.runtime.numba_device import ONE_AT_A_TIME, free_bytes, memory_errors, stream_turns
 from cutcard.gpu_kernels.runtime.streams import STREAMS
 from cutcard.solver.bankroll.lattice import orders
 from cutcard.solver.bankroll.table.plan import Table
+from cutcard.solver.core.cancel import check_stop
 
 _SHARE_OF_FREE_MEMORY = 0.8 / STREAMS
 # Bounds the host's copy too.
 _MOST_BYTES = 4 * 10**9
-# Silencing Numba's warnings, freeing its arrays and running its simulator are not thread-safe.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class CudaKernels:
     tables_per_batch = 1024
 
     def fill(self, tables: Iterable[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        with _ONE_AT_A_TIME:
-            room = min(free_bytes() * _SHARE_OF_FREE_MEMORY, _MOST_BYTES)
+        room = min(free_bytes() * _SHARE_OF_FREE_MEMORY, _MOST_BYTES)
         pack: list[Table] = []
         taken = 0
         for table in tables:
             size = 2 * 8 * table.layer_size + 4 * table.kept
-            if pack and (taken + size > room or len(pack) == kernels.MAX_TABLES):
+            if pack and (taken + size > room or len(pack) == launcher.MAX_TABLES):
                 yield from _fill_together(pack, alone=taken > room)
                 pack, taken = [], 0
             pack.append(table)
@@ -40,7 +37,7 @@ class CudaKernels:
 
 def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """`alone` is for one table that is larger than a stream's share of the memory."""
-    headers = np.zeros(len(tables), kernels.HEADER)
+    headers = np.zeros(len(tables), HEADER)
     for name in ("min_bet", "goal", "margin", "planes", "layer_size", "kept"):
         headers[name] = [getattr(table, name) for table in tables]
     headers["layers"] = [len(table.layers) for table in tables]
@@ -62,14 +59,9 @@ def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarra
         np.concatenate([getattr(table, name) for table in tables]) for name in ("layers", "winnings", "queries")
     )
     table_of_query = np.repeat(np.arange(len(tables)), sizes["first_query"])
-    packed = kernels.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
-    with _ONE_AT_A_TIME:
+    packed = launcher.Packed(headers, layers, winnings, queries, table_of_query, last_rows, orders())
+    with ONE_AT_A_TIME:
         turns = stream_turns()
     with turns.take(alone) as stream, memory_errors():
-        with _ONE_AT_A_TIME:
-            queued = kernels.queue_tables(packed, answers, stream)
-        answers, kept = queued.download(stream)
-        with _ONE_AT_A_TIME:
-            del queued
-    kept = kept[: headers["kept"].sum()]
+        answers, kept = launcher.fill_tables(packed, answers, stream, check_stop)
     return zip(np.split(answers, headers["first_query"][1:]), np.split(kept, headers["first_kept"][1:]), strict=True)

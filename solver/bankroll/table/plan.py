@@ -147,13 +147,16 @@ def plainly_fits(rules: Rules, starts: np.ndarray) -> bool:
 def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
     planes = FIRST_LIMB + shape.value_limbs + shape.square_limbs
     check_bytes(2 * 8 * planes * shape.layer_places + keep * BYTES_PER_KEPT_MOVE * shape.kept)
+    if (moves := bets_compared(rules, shape)) > MAX_MOVES:
+        raise TooLargeError(f"its table has {moves:.1e} bets to compare, and the limit is {MAX_MOVES:.0e}")
+
+
+def bets_compared(rules: Rules, shape: Shape) -> int:
     # States of one colour need no search.
-    moves = sum(
+    return sum(
         (states - (first_red == 0) - (first_red + states > cards)) * betting * 2 * (top_stake - rules.min_bet + 1)
         for cards, (first_red, states, _, _, betting, top_stake, _) in enumerate(shape.layers)
     )
-    if moves > MAX_MOVES:
-        raise TooLargeError(f"its table has {moves:.1e} bets to compare, and the limit is {MAX_MOVES:.0e}")
 
 
 def plan_table(rules: Rules, starts: np.ndarray, shape: Shape, keep: bool) -> Table:

@@ -1,14 +1,13 @@
 """Passes on a GPU: as many spots as fit are packed end to end, and are solved together."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from cutcard.gpu_kernels.poker.launcher import HAND, RUNOUT, TWIN, Pack, PokerLauncher
 from cutcard.gpu_kernels.runtime.device import Gpu
-from cutcard.gpu_kernels.runtime.streams import STREAMS, StreamTurns
+from cutcard.gpu_kernels.runtime.streams import STREAMS
 from cutcard.solver.poker.memory import table_bytes
 from cutcard.solver.poker.model.cards import HAND_BITS
 from cutcard.solver.poker.model.showdowns import list_starts, lists_of, showdown_lists
@@ -17,16 +16,15 @@ from cutcard.solver.poker.model.spot import Plan
 _SHARE_OF_FREE_MEMORY = 0.9
 # This much fills a GPU, and bounds the host's copy of the plans.
 _ENOUGH_BYTES = 8 * 10**9
-# Keeps a launch short enough for Ctrl-C, and for a display's watchdog.
-_RIVER_ROUNDS_PER_LAUNCH = 16
 
 
 class CudaKernels:
     spots_per_batch = 1024
 
     def __init__(self, gpu: Gpu) -> None:
+        gpu.release()
         self._gpu, self._room = gpu, gpu.free_bytes() * _SHARE_OF_FREE_MEMORY
-        self._streams = StreamTurns(gpu.streams)
+        self._streams = gpu.stream_turns()
 
     def load(self, plans: Iterable[Plan]) -> Iterator["CudaTables"]:
         for together in self._packs(plans):
@@ -96,7 +94,7 @@ class CudaTables:
 
     def train(self, rounds: Iterator[np.ndarray], progress: np.ndarray) -> np.ndarray:
         assert self.launcher
-        return self.launcher.train(_joined(rounds) if self.launcher.is_one_street else rounds, progress)
+        return self.launcher.train(rounds, progress)
 
     def download(self, spot: int, end: int) -> tuple[np.ndarray, np.ndarray]:
         assert self.launcher
@@ -141,11 +139,6 @@ class CudaTables:
             if depth < len(plan.streets) - 1:
                 own["children"] = np.bincount([runout.parent for runout in plan.runouts[depth + 1]])
                 own["first_child"] = self._first_runouts[depth + 1, spot] + np.cumsum(own["children"]) - own["children"]
-
-
-def _joined(rounds: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-    while some := list(islice(rounds, _RIVER_ROUNDS_PER_LAUNCH)):
-        yield np.concatenate(some)
 
 
 def _hands(plan: Plan) -> np.ndarray:
