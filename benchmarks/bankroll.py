@@ -1,4 +1,4 @@
-"""Time one bankroll case beside QuantEcon, and a sweep. docs/performance.md has the method."""
+"""Time a bankroll sweep of distinct cases, beside QuantEcon. docs/performance.md has the method."""
 
 import argparse
 import statistics
@@ -28,77 +28,76 @@ SWEEP = {
     "cut": {"from": 0, "to": 18, "step": 2},
     "target": {"from": 120, "to": 300, "step": 20},
 }
-# About as long as the peer takes, so that both meet the same slow spells.
-_SOLVES_PER_REPEAT = 2000
 
 
-def peer_problem() -> tuple[Any, np.ndarray, int]:
-    """CASE as a sparse DiscreteDP, its final values, and its first state. A state is (red, black, capped wealth)."""
+def peer_problem(case: dict[str, Any]) -> tuple[Any, np.ndarray, int]:
+    """A case as a sparse DiscreteDP, its final values, and its first state. A state is (red, black, capped wealth)."""
     from quantecon.markov import DiscreteDP
     from scipy.sparse import csr_matrix
 
-    shape = (CASE["red"] + 1, CASE["black"] + 1, CASE["target"] + 1)
-    stakes = np.arange(CASE["min_bet"], CASE["max_bet"] + 1)
-    moves = np.concatenate([[0], stakes, -stakes])
-    red, black, wealth, action = np.indices((*shape, len(moves))).reshape(4, -1)
-    legal = (action == 0) | ((np.abs(moves[action]) <= wealth) & (red + black > 0) & (wealth < CASE["target"]))
+    target = int(case["target"])
+    shape = (case["red"] + 1, case["black"] + 1, target + 1)
+    stakes = np.arange(case["min_bet"], case["max_bet"] + 1).astype(int)
+    wins = stakes * round(100 * case["payout"]) // 100
+    if_red, if_black = np.concatenate([[0], wins, -stakes]), np.concatenate([[0], -stakes, wins])
+    red, black, wealth, action = np.indices((*shape, len(if_red))).reshape(4, -1)
+    affordable = -np.minimum(if_red, if_black)[action] <= wealth
+    legal = (action == 0) | (affordable & (red + black > 0) & (wealth < target))
     red, black, wealth, action = red[legal], black[legal], wealth[legal], action[legal]
 
     red_chance = np.where(red + black > 0, red / np.maximum(red + black, 1), 1)
-    after_red = np.ravel_multi_index((red - 1, black, wealth + moves[action]), shape, mode="clip")
-    after_black = np.ravel_multi_index((red, black - 1, wealth - moves[action]), shape, mode="clip")
+    after_red = np.ravel_multi_index((red - 1, black, wealth + if_red[action]), shape, mode="clip")
+    after_black = np.ravel_multi_index((red, black - 1, wealth + if_black[action]), shape, mode="clip")
     places = np.tile(np.arange(len(action)), 2), np.concatenate([after_red, after_black])
     chances = csr_matrix((np.concatenate([red_chance, 1 - red_chance]), places), (len(action), np.prod(shape)))
     chances.eliminate_zeros()
     states = np.ravel_multi_index((red, black, wealth), shape)
     with warnings.catch_warnings(action="ignore"):  # without a discount, it warns that the horizon must be finite
         problem = DiscreteDP(np.zeros(len(action)), chances, 1, states, action)
-    finals = np.indices(shape)[2].ravel() >= CASE["target"]
-    first = np.ravel_multi_index((CASE["red"], CASE["black"], CASE["bankroll"]), shape)
+    finals = np.indices(shape)[2].ravel() >= target
+    first = np.ravel_multi_index((case["red"], case["black"], int(case["bankroll"])), shape)
     return problem, finals.astype(float), int(first)
 
 
-def measure_case(options: argparse.Namespace) -> None:
+def run_peer(results: Path, sample_size: int, rng: np.random.Generator) -> tuple[float, float]:
+    """From a random sample: the peer's seconds for all the cases, and its largest difference from `results`."""
+    from quantecon.markov import backward_induction
+
+    cases, seconds, differences = cutcard.to_frame(results), [], []
+    for case in cases.sample(sample_size, random_state=rng).to_dict("records"):
+        problem, finals, first = peer_problem(case)
+        backward_induction(problem, 1, finals)  # compiles it
+        started = time.perf_counter()
+        values, _ = backward_induction(problem, case["red"] + case["black"] - case["cut"], finals)
+        seconds.append(time.perf_counter() - started)
+        differences.append(abs(values[0, first] - case["value"]))
+    return statistics.mean(seconds) * len(cases), max(differences)
+
+
+def measure(job: Path, options: argparse.Namespace) -> None:
     def solve() -> Any:
         return cutcard.solve("bankroll", backend=options.backend, threads=1, **CASE)
 
-    answer = solve()
-    print(f"cutcard {cutcard.__version__}, {options.backend} back end, {answer.attrs['device']}")
-    if options.peer:
-        from quantecon.markov import backward_induction
-
-        problem, finals, first = peer_problem()
-        backward_induction(problem, 1, finals)  # compiles it
-    ours, theirs = [], []
+    print(f"cutcard {cutcard.__version__}, {options.backend} back end, {solve().attrs['device']}")
+    print(f"one warm call: {spread([1000 * seconds_of(solve) for _ in range(1000)], ' ms')}")
+    output, rng = job.with_suffix(".h5"), np.random.default_rng(0)
+    one, many, peer = [], [], []
     for _ in range(options.repeats):
-        ours.append(statistics.median(seconds_of(solve) for _ in range(_SOLVES_PER_REPEAT)))
+        one.append(time_cutcard(job, output, options.backend, 1))
+        many.append(time_cutcard(job, output, options.backend, options.threads))
         if options.peer:
-            started = time.perf_counter()
-            values, _ = backward_induction(problem, CASE["red"] + CASE["black"], finals)
-            theirs.append(time.perf_counter() - started)
+            peer.append(run_peer(output, options.sample, rng))
 
-    print(f"\none case; median (least to greatest) of {options.repeats}")
-    print(f"  warm cutcard.solve, 1 thread: {spread([1000 * seconds for seconds in ours], ' ms')}")
-    if options.peer:
-        print(f"  QuantEcon's backward_induction, set-up left out: {spread(theirs, ' s')}")
-        print(f"  ratio: {spread(ratios(theirs, ours), 'x', 0)}")
-        print(f"  difference in value: {abs(values[0, first] - answer.value.item()):.1e}")
-
-
-def measure_sweep(options: argparse.Namespace) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        job, output = Path(folder, "sweep.toml"), Path(folder, "sweep.h5")
-        job.write_text(tomli_w.dumps({"game": "bankroll", "sweep": SWEEP}))
-        timings = {
-            threads: [time_cutcard(job, output, options.backend, threads) for _ in range(options.repeats)]
-            for threads in (1, options.threads)
-        }
-        with cutcard.load(output) as tables:
-            cases = tables.sizes["case"]
-    print(f"\nsweep of {cases:,} cases, whole process")
-    for threads, runs in timings.items():
-        rates, peak = [cases / run.seconds for run in runs], max(run.peak_megabytes for run in runs)
-        print(f"  threads = {threads}: {spread(rates, ' cases a second', 0)}, peak memory {peak:,.0f} MB")
+    print(f"\n{cutcard.status(output).cases:,} cases, whole process; median (least to greatest) of {options.repeats}")
+    for threads, runs in ((1, one), (options.threads, many)):
+        # A child's peak memory starts from its parent's, which the peer raises after the first run.
+        seconds = spread([run.seconds for run in runs], " s")
+        print(f"  threads = {threads}: {seconds}, peak memory {runs[0].peak_megabytes:,.0f} MB")
+    if peer:
+        theirs, differences = zip(*peer, strict=True)
+        print(f"  QuantEcon, scaled from {options.sample} cases each time: {spread(theirs, ' s', 0)}")
+        print(f"  QuantEcon over 1 thread: {spread(ratios(theirs, [run.seconds for run in one]), 'x', 0)}")
+        print(f"  largest difference in value: {max(differences):.1e}")
 
 
 def main() -> None:
@@ -106,11 +105,13 @@ def main() -> None:
     parser.add_argument("--peer", action="store_true", help="also time QuantEcon, which must be installed")
     parser.add_argument("--backend", default="cpu", choices=["cuda", "cpu", "numpy"])
     parser.add_argument("--threads", type=int, default=2, help="to compare with one thread")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--sample", type=int, default=10, help="cases that the peer solves in each repeat")
     options = parser.parse_args()
-    # The sweep is first, because a child's peak memory starts from its parent's, which the peer raises.
-    measure_sweep(options)
-    measure_case(options)
+    with tempfile.TemporaryDirectory() as folder:
+        job = Path(folder, "sweep.toml")
+        job.write_text(tomli_w.dumps({"game": "bankroll", "sweep": SWEEP}))
+        measure(job, options)
 
 
 if __name__ == "__main__":

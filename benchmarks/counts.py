@@ -38,8 +38,7 @@ def blackjack_shoe(request: Request) -> Count:
 
 
 def bankroll_table(table: Table) -> Count:
-    """A bet is an addition and a comparison, counted even where a mirror or a bound skips it. A cell's value is
-    written once and read from two states, and its move is written."""
+    """A bet is an addition and a comparison. A cell's value is written once and read twice; its move is written."""
     layers = table.layers
     bets = 2 * layers["states"] @ (layers["betting"] * np.maximum(layers["top_stake"] - table.min_bet + 1, 0))
     return Count(2 * int(bets), (3 * 8 + 4) * int(layers["states"] @ layers["width"]))

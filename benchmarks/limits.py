@@ -72,12 +72,10 @@ def main() -> None:
     report("blackjack, one shoe", counts.blackjack_shoe(request), seconds, solve_family)
 
     # With log, no bet is skipped.
-    for objective in ("target", "log"):
-        case = one_case_job("bankroll", CASE | {"objective": objective}, None).cases(np.arange(1))
-        ((rules, _, starts),) = groups(case)
-        table = plan_table(rules, starts, shape_of(rules, starts), keep=False)
-        seconds = best_seconds(partial(_fill, table), 200)
-        report(f"bankroll, {objective}", counts.bankroll_table(table), seconds, fill_values)
+    case = one_case_job("bankroll", CASE | {"objective": "log"}, None).cases(np.arange(1))
+    ((rules, _, starts),) = groups(case)
+    table = plan_table(rules, starts, shape_of(rules, starts), keep=False)
+    report("bankroll, log", counts.bankroll_table(table), best_seconds(partial(_fill, table), 200), fill_values)
 
     plan = Plan(next(spots_of(one_case_job("poker", benchmark_cases()[-1], None).cases(np.arange(1)))))
     tables = CpuTables(plan, 1, None)

@@ -1,5 +1,6 @@
 """The manual says what the code does."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -7,6 +8,7 @@ import tomllib
 
 import pytest
 
+import cutcard
 from cutcard.solver.games import GAMES
 from tests.support.command import ROOT, python
 
@@ -82,6 +84,43 @@ def run_command(line, folder):
     return 0, ""
 
 
+NUMBER = r"(?<![\w.])-?\d+(?:\.\d+)?(?:e-?\d+)?"
+
+
+def run_python(text, folder):
+    """A comment after a `print` shows what it prints: the very text, or numbers that are rounded."""
+    prints = re.findall(r"^print\(.*\)(?:  # (.*))?$", text, re.MULTILINE)
+    done = python("-c", re.sub(r"^(print\(.*)$", r"\1\nprint(end='\\f')", text, flags=re.MULTILINE), cwd=folder)
+    assert done.returncode == 0, done.stderr
+    for comment, printed in zip(prints, done.stdout.split("\f"), strict=False):
+        assert shows(printed, comment), (comment, printed)
+
+
+def shows(printed, comment):
+    if comment == printed.strip():
+        return True
+    numbers = map(float, re.findall(NUMBER, printed))
+    # `numbers` is used up as it goes, so they must come in the comment's order.
+    return all(
+        any(round(number, len(shown.partition(".")[2])) == float(shown) for number in numbers)
+        for shown in re.findall(NUMBER, comment)
+    )
+
+
+def test_a_wrong_number_in_a_comment_is_noticed():
+    assert shows("91.0512 [0.8214 0.611]", "91.051; bluffs 0.82")
+    assert not shows("91.0512 [0.8214 0.611]", "91.052")
+    assert not shows("91.0512 [0.8214 0.611]", "0.61, 0.82")
+
+
+def test_the_api_page_lists_every_public_name_with_its_arguments():
+    rows = dict(re.findall(r"^\| `(\w+)(\(.*?\))?`", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE))
+    assert sorted(rows) == sorted(cutcard.__all__)
+    for name, arguments in rows.items():
+        if inspect.isfunction(function := getattr(cutcard, name)):
+            assert re.findall(r"\w+", arguments) == list(inspect.signature(function).parameters), name
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_snippet_runs(page, tmp_path):
     shutil.copytree(ROOT / "jobs" / "examples", tmp_path / "jobs" / "examples")
@@ -90,8 +129,7 @@ def test_every_snippet_runs(page, tmp_path):
         if name:
             (tmp_path / name).write_text(text)
         elif language == "python":
-            done = python("-c", text, cwd=tmp_path)
-            assert done.returncode == 0, done.stderr
+            run_python(text, tmp_path)
         else:
             assert language == "sh"
             for line in re.split(r" && |\n", text.strip()):

@@ -1,4 +1,10 @@
-// One street of a CFR pass, for every run-out of many spots. solver/poker/kernels/numpy.py states the method.
+// One street of a CFR pass, for every run-out of many spots.
+//
+// Going down, the opponent's reach is multiplied by each action's chance. At a fold or a showdown, a hand's value is its
+// payoff summed over the reach that it does not block: a running sum over all hands, less those through its two cards.
+// Coming up, values add at the opponent's decisions and are mixed at the player's own, where the regrets change by the
+// rule in solver/poker/cfr.py.
+//
 // Constants and structs come from launcher.py and layout.py.
 //
 // A block takes one run-out and a share of its lines. A thread takes a hand through a whole line, so that rows are

@@ -9,8 +9,9 @@ those cards. A stake s that wins g(s) gives
 and W is the best of these. No weights appear, so for a mean or a target W is a whole number and ties are exact.
 A *move* is a signed stake: positive on red, negative on black. A *layer* is the states with the same cards left.
 
-    tables, table_plan, *_kernels   whole chips: every stake at every wealth, on each back end
-    concave                         whole chips without limits at even money, where a table would be too large
-    walked, guarantee, plays        whole chips under a rule that needs no table, followed forwards by `walk`
-    divisible, stopping             a few numbers for each (r, b)
+    table/                        whole chips: every stake at every wealth, on each back end
+    methods/concave               whole chips without limits at even money, where a table would be too large
+    methods/fixed_rule            whole chips under a rule that needs no table: `plays`, or `worst_case`
+    methods/forward               follows any policy through the deck, for the distribution of the final wealth
+    methods/divisible, stopping   a few numbers for each (r, b)
 """

@@ -1,4 +1,15 @@
-"""Discounted CFR, run until a best response shows that it is close enough. The passes are the back end's."""
+"""Discounted CFR (Brown and Sandholm, "Solving Imperfect-Information Games via Discounted Regret Minimization", 2019).
+
+Each hand has a regret R(a) and a strategy sum S(a) for each action a of each decision. It plays a in proportion to the
+positive part of R(a). Let v(a) be the action's value, weighted by the opponent's reach, and v the value of that mix.
+With t iterations done, the next one makes
+
+    R(a) <- R(a) * (t**1.5 / (t**1.5 + 1) if R(a) > 0, or else 1/2) + v(a) - v
+    S(a) <- S(a) * (t / (t + 1))**3 + the hand's own reach after a
+
+The answer plays in proportion to S. Its exploitability is the mean of what the two best responses to it gain, and the
+iterations stop once that is small enough. This file chooses the passes, and a back end makes them.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
@@ -12,8 +23,7 @@ from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.poker.model.showdowns import pair_weight
 from cutcard.solver.poker.model.spot import Plan
 
-# After iteration t, a positive regret keeps t**a / (t**a + 1), a negative one half, and a sum (t / (t + 1))**g.
-# The published g is 2; 3 takes about 6% fewer iterations.
+# The published power for the sums is 2; 3 takes about 6% fewer iterations.
 _REGRET_POWER, _KEEP_NEGATIVE, _SUM_POWER = 1.5, 0.5, 3
 _FIRST_CHECK = 4 * CHECK_STEP
 

@@ -1,4 +1,8 @@
-"""The table on a GPU: as many tables as fit are packed end to end, and go down their layers together."""
+"""The table on a GPU.
+
+W(r, b, x) depends only on states with one card fewer, so all the cells of a layer can be filled at once, and so can the
+same layer of any number of tables. As many tables as fit are packed end to end, and go down their layers together.
+"""
 
 from collections.abc import Iterable, Iterator
 

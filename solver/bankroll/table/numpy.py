@@ -1,4 +1,13 @@
-"""The table in NumPy: the readable statement of what the other back ends do. A layer is [plane, state, wealth]."""
+"""The table in NumPy: the readable statement of what the other back ends do.
+
+With r red and b black cards left and wealth x, a stake s that wins g(s) is worth
+
+    on red:    W(r - 1, b, x + g(s)) + W(r, b - 1, x - s)
+    on black:  W(r - 1, b, x - s)    + W(r, b - 1, x + g(s))
+
+and W(r, b, x) is the best of these and of passing. A tie goes to the smaller stake, and then to red. The mean, the
+variance and the chance of ruin follow the chosen stake. A layer is [plane, state, wealth].
+"""
 
 from collections.abc import Iterable, Iterator
 

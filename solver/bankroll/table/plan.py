@@ -1,5 +1,15 @@
 """The shape of a table of whole chips: which wealths and stakes each layer needs. The kernels fill it.
 
+The table holds W(r, b, x): the objective under best play from wealth x, summed over the orders of r red and b black
+cards. If a layer's wealths run from lo to hi and its greatest stake s wins g(s), the layer with one card fewer needs
+those from lo - s to hi + g(s). For two red, one black, 3 chips and stakes of up to 2 at even money:
+
+    cards left   red left   wealths
+    3            2          3
+    2            1, 2       1 to 5
+    1            0, 1       0 to 7
+    0            0          0 to 9
+
 A state's row has several planes, each by wealth. VALUE is W as a float64. Where that cannot hold W exactly, W is also
 held in limbs of LIMB_BITS bits, the highest first, and these decide between moves that VALUE finds too close.
 

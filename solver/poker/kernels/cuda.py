@@ -1,4 +1,8 @@
-"""Passes on a GPU: as many spots as fit are packed end to end, and are solved together."""
+"""Passes on a GPU.
+
+Within a pass, a street needs only the reaches from the street before and the values from the street after. So one
+launch can take a street of every run-out of many spots: as many as fit are packed end to end, and solved together.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any

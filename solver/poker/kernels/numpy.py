@@ -1,5 +1,10 @@
 """A pass in NumPy and float64: the readable statement of what the other back ends do.
 
+A pass serves one player. Going down, the opponent's reach at a child is that at its parent times the action's chance.
+At a fold or a showdown, a hand's value is its payoff summed over the reach of the hands that it does not block. Coming
+up, values add at the opponent's decisions and are mixed at the player's own, where the regrets change by the rule in
+cfr.py.
+
 Reaches and values are [node, run-out, hand], for one street at a time.
 """
 

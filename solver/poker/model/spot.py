@@ -1,4 +1,8 @@
-"""One case, and the plan that the kernels run over."""
+"""One case, and the plan that the kernels run over.
+
+The game tree is the betting of each street times its run-outs. So the tables hold a number for each street, player,
+run-out, action and hand, in that order, and the plan needs each street's betting only once.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""The table on the CPU. A small one is three calls; the states of a large one are spread over threads."""
+"""The table on the CPU, in three steps.
+
+`values` fills W(r, b, x) and the best stake from the last card back to the first. `follow_play` goes forwards from the
+starts, and marks the wealths that those stakes reach. `moments` goes back again over the marked wealths only.
+The states of a large table are spread over threads.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -1,6 +1,10 @@
-"""GAIN, VARIANCE and RUIN in Numba, from a table's moves. Only the wealths that the best play reaches need them.
+"""GAIN, VARIANCE and RUIN in Numba, from a table's moves.
 
-`spans[cards, state]` has the first place in the row that is needed, and the one after the last.
+Let p and q be the chances of red and black, and let G and G' be the mean gains from here after each. Then
+GAIN = p G + q G', and VARIANCE is the mean of the two next variances plus p q (G - G')**2. RUIN is a plain mean.
+
+Only the wealths that the best play reaches need them. `spans[cards, state]` has the first place in the row that is
+needed, and the one after the last.
 """
 
 from typing import Any

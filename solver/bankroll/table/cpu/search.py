@@ -1,4 +1,8 @@
-"""Choosing moves in Numba, with wealths in the vector lanes. numpy_kernels.py states the method.
+"""Choosing moves in Numba, with wealths in the vector lanes.
+
+A stake s on red that wins g(s) is worth W(r - 1, b, x + g(s)) + W(r, b - 1, x - s), and one on black likewise. W never
+falls as wealth rises. So if the greatest win together with the loss of s is no better than the best so far, no stake
+from s up is, and the search ends.
 
 Swapping the colours gives a state's mirror, which has the same values. Its best moves are the opposite ones, except
 that a tie between the colours goes to red in both. So one search gives the moves of both states.

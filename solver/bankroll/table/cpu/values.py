@@ -1,4 +1,8 @@
-"""A table's values and moves in Numba, with wealths in the vector lanes. numpy_kernels.py states the method."""
+"""A table's values and moves in Numba, with wealths in the vector lanes.
+
+Once search.py has chosen the stake at wealth x, which changes it to x' after a red card and to x" after a black one,
+W(r, b, x) = W(r - 1, b, x') + W(r, b - 1, x").
+"""
 
 from typing import Any
 

@@ -1,4 +1,7 @@
-"""A pass in Numba, with hands in the float32 lanes. numpy_kernels.py states the method.
+"""A pass in Numba, with hands in the float32 lanes.
+
+Going down, the opponent's reach is multiplied by each action's chance. Coming up, values add at the opponent's
+decisions and are mixed at the player's own, where the regrets change by the rule in cfr.py.
 
 Run-outs are taken depth first, so that only the tables come from memory, and each of them once.
 """

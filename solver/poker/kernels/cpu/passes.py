@@ -1,4 +1,8 @@
-"""Passes on the CPU. A small spot stays on the thread that was given it; a large one shares out its run-outs."""
+"""Passes on the CPU.
+
+Given the reaches that enter it, a run-out depends on no other, and its values are only added to theirs. So a large spot
+shares out its run-outs among threads. A small one stays on the thread that was given it.
+"""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence

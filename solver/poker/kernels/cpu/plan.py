@@ -1,4 +1,9 @@
-"""A plan laid out for cpu_loops.py."""
+"""A plan laid out for loops.py.
+
+The value of dealing a card is the sum over the run-outs that follow of each one's chance times its value. So a run-out
+is visited on the way down, for the reaches, and again once its children have added their values; a river needs one
+visit. The plan is that list of visits, and the places where each reads and writes.
+"""
 
 from itertools import pairwise
 from typing import NamedTuple

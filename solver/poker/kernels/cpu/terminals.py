@@ -1,7 +1,11 @@
-"""Folds and showdowns in Numba. The ends that share a board also share the order of its hands, and so the lanes.
+"""Folds and showdowns in Numba.
 
-A group's reaches are transposed, so that one vector holds a hand's reach at all of its ends. One sweep up the hands
-then keeps a running total, and a running total through each card for the blockers.
+The reach that a hand faces is the total, less that through its first card and through its second, plus that of the
+same hand, which was taken out twice. The reach that it beats is the same sum over the weaker hands alone.
+
+The ends that share a board also share the order of its hands, and so the lanes. A group's reaches are transposed, so
+that one vector holds a hand's reach at all of its ends. One sweep up the hands then keeps a running total, and a
+running total through each card.
 """
 
 from typing import Any, NamedTuple
