@@ -25,3 +25,12 @@ def test_solve_labels_its_results():
 def test_solve_refuses_wrong_input(game, arguments, message):
     with pytest.raises(ValueError, match=message):
         cutcard.solve(game, **arguments)
+
+
+def test_results_share_nothing():
+    first = cutcard.solve("barrel", pot=10)
+    expected = first.copy(deep=True)
+    second = cutcard.solve("barrel", pot=20)
+    second.call_freq[0], second.ev_hero.attrs["description"], second.attrs["game"] = 9, "changed", "changed"
+    assert first.identical(expected)
+    assert cutcard.solve("barrel", pot=10).identical(expected)

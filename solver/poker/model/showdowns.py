@@ -75,7 +75,10 @@ def _same(plan: Plan, player: int, reach: np.ndarray) -> np.ndarray:
 
 def pair_weight(plan: Plan) -> float:
     """Of all the pairs of hands that can be dealt."""
-    return float(plan.players[0].weights @ facing(plan, 0, plan.players[1].weights))
+    own, other = plan.players
+    by_card = np.bincount(other.cards.ravel(), other.weights.repeat(2), 52)
+    blocked = by_card[own.cards[:, 0]] + by_card[own.cards[:, 1]]
+    return float(own.weights @ (other.weights.sum() - blocked + _same(plan, 0, other.weights)))
 
 
 def equity(plan: Plan) -> float:
