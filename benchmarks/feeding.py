@@ -20,6 +20,9 @@ class _Memory:
     def __init__(self, size: int, dtype: type = np.uint8) -> None:
         self._size = size
 
+    def fill(self, value: int) -> None:
+        pass
+
     def get(self) -> np.ndarray:
         return np.zeros(self._size, np.uint8)
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from cutcard.solver.blackjack.kernels.cpu_loops import solve_family
 
 from benchmarks import counts
 from benchmarks.bankroll import CASE
@@ -18,8 +19,7 @@ from cutcard.solver.bankroll.rules import groups
 from cutcard.solver.bankroll.table.cpu import fill as bankroll_kernels
 from cutcard.solver.bankroll.table.cpu.values import fill_values
 from cutcard.solver.bankroll.table.plan import Table, plan_table, shape_of
-from cutcard.solver.blackjack.kernels.cpu import CpuKernels
-from cutcard.solver.blackjack.kernels.cpu_loops import solve_family
+from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
 from cutcard.solver.blackjack.stages import Stages
 from cutcard.solver.cpu.simd import LANES, load_at, multiply_add, splat, store_at
 from cutcard.solver.poker.cfr import training_steps

@@ -1,189 +1,221 @@
-"""Launches kernels.cu over many shoes and plays at once. The plan's arrays come from solver.blackjack."""
+"""Launches the blackjack kernels over many shoes at once. The plan's arrays come from solver.blackjack.
+
+Hands are solved an upcard at a time, in two phases: the unsplit hands, and then the split ones, which may follow their
+decisions. A phase marks the hands that its plays come to, sums those against the dealer, and plays them.
+"""
 
 import math
 import threading
-from collections.abc import Callable, Collection, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutcard.gpu_kernels.blackjack.layout import ACES_PER_ROW, THREADS, WARP
 from cutcard.gpu_kernels.runtime.device import DeviceArray, Gpu
-from cutcard.gpu_kernels.runtime.program import Program, read_source
+from cutcard.gpu_kernels.runtime.program import Program
 
-THREADS = 128
-# Enough blocks to fill a large GPU several times over. With few shoes, each one's groups are shared out.
+# Enough blocks to fill a large GPU several times over. With few shoes, each tile's rows are shared out further.
 _WANTED_BLOCKS = 8192
 # Leaves room for the allocator's rounding and for other users of the GPU.
 _SHARE_OF_FREE_MEMORY = 0.8
+# A launch must stay well short of a display's watchdog. These are generous counts of a shoe's float64 operations in one.
+_SECONDS_PER_LAUNCH, _OPERATIONS_PER_ROW, _OPERATIONS_PER_FINISH = 0.2, 4000, 12
+# Each shoe's sum over a polynomial's runs is always cut the same way, so that its batch changes no bit.
+_RUN_BLOCKS, _FACTOR_SHARES = 32, 16
 
-# A family of hands, its dealer plan, and how many counts of further pair cards to solve it for.
-FamilyWork = tuple[Any, Any, int]
+OnDevice = dict[str, DeviceArray]
 
 
-def blackjack_program(constants: Mapping[str, int | float], records: Mapping[str, np.dtype]) -> Program:
-    return Program(read_source("blackjack/kernels.cu"), {**constants, "THREADS": THREADS}, records)
+class Phase(NamedTuple):
+    families: np.ndarray  # FAMILY
+    rows: np.ndarray  # ROW
+    multisets: np.ndarray  # [family, removal, hand], flat: the place among the rows' multisets
+
+
+class Graphs(NamedTuple):
+    hands: np.ndarray
+    nodes: np.ndarray  # [graph, node]
+    levels: np.ndarray
+    options: np.ndarray
 
 
 class HandWork(NamedTuple):
-    counts: np.ndarray  # int32 [shoe, rank]
+    counts: np.ndarray  # [shoe, rank]
     plays: np.ndarray  # in order of shoe
+    graphs: Graphs
+    phases: Sequence[Phase]
+    payouts: np.ndarray
     policies: np.ndarray
-    families: Sequence[FamilyWork]
+    # How many layers of choices a play makes at most, and the slots of a hand table.
+    layers: int
     slots: int
+    # With a kernel `sum_upcard_N` for each upcard.
+    dealer: Program
+
+
+class Rounds(NamedTuple):
+    cases: np.ndarray  # CASE, in order of play
+    rounds: np.ndarray  # ROUND
+    weights: np.ndarray
+    fixed_actions: np.ndarray
 
 
 # These are nine tenths of the results, so they are made only if one is asked for.
 _HAND_RESULTS = ("stand_ev", "hit_ev", "double_ev")
 # What `finish_rounds` gives for each case.
-ROUND_RESULTS: dict[str, tuple[tuple[int, ...], np.dtype]] = {
+_ROUND_RESULTS: dict[str, tuple[tuple[int, ...], np.dtype]] = {
     "round_ev": ((), np.dtype("f8")),
     "split_ev": ((10, 10), np.dtype("f8")),
-    "best_action": ((55, 10), np.dtype("u1")),
+    "best_action": ((55, 10), np.dtype("i1")),
     **dict.fromkeys(_HAND_RESULTS, ((55, 10), np.dtype("f8"))),
 }
-
-OnDevice = dict[str, DeviceArray]
 
 
 class BlackjackLauncher:
     def __init__(self, gpu: Gpu, program: Program) -> None:
         self._gpu, self._program, self._streams = gpu, program, gpu.stream_turns()
-        self._shoe, self._most_hands = program.records["Shoe"], int(program.constants["MAX_HANDS"])
-        self._plan: dict[int, tuple[np.ndarray, DeviceArray]] = {}
+        self._span, self._endings, self._roots = (int(program.constants[name]) for name in ("SPAN", "ENDINGS", "ROOTS"))
+        self._table_bytes = 4 * 10 + 4 * 12 + 8 * 11 * self._span
+        # By the id of the host's array, for as long as that lives.
+        self._plan: dict[int, DeviceArray] = {}
         # One thread at a time sizes a batch and fills the memory that it found free.
         self._turn = threading.Lock()
 
     def hand_tables(self, hands: HandWork) -> np.ndarray:
-        """[play, option, slot, upcard]"""
+        """[play, root, slot, upcard]"""
 
         def queue(start: int, end: int) -> OnDevice:
             return {"tables": self._solve(hands, start, end)["tables"]}
 
-        return self._in_parts(self._shoe_bytes(hands, 0), _plans(hands), queue)["tables"]
+        return self._solve_in_parts(hands, 0, queue)["tables"]
 
-    def finish_rounds(
-        self, hands: HandWork, rounds: np.ndarray, weights: np.ndarray, actions: np.ndarray, outputs: Collection[str]
-    ) -> dict[str, np.ndarray]:
-        """Those of ROUND_RESULTS that are in `outputs`. `rounds` are in order of play."""
+    def finish_rounds(self, hands: HandWork, rounds: Rounds, outputs: Collection[str]) -> dict[str, np.ndarray]:
+        """The player's results that are in `outputs`."""
         gpu, with_hands = self._gpu, any(name in outputs for name in _HAND_RESULTS)
-        made = {name: each for name, each in ROUND_RESULTS.items() if with_hands or name not in _HAND_RESULTS}
+        made = {name: each for name, each in _ROUND_RESULTS.items() if with_hands or name not in _HAND_RESULTS}
 
         def queue(start: int, end: int) -> OnDevice:
             plays = np.searchsorted(hands.plays["shoe"], [start, end])
-            own = rounds[slice(*np.searchsorted(rounds["play"], plays))].copy()
-            own["play"] -= plays[0]
-            results = {name: gpu.empty((len(own), *shape), kind) for name, (shape, kind) in made.items()}
-            arrays = {"rounds": gpu.upload(own), "weights": gpu.upload(weights), "fixed_actions": gpu.upload(actions)}
+            cases = rounds.cases[slice(*np.searchsorted(rounds.cases["play"], plays))].copy()
+            cases["play"] -= plays[0]
+            results = {name: gpu.empty((len(cases), *shape), kind) for name, (shape, kind) in made.items()}
+            arrays = {name: gpu.upload(array) for name, array in rounds._replace(cases=cases)._asdict().items()}
             arrays |= self._solve(hands, start, end) | dict.fromkeys(_HAND_RESULTS, gpu.empty((1,))) | results
-            gpu.launch(
-                self._program,
-                "finish_rounds",
-                (len(own),),
-                THREADS,
-                slot_count=hands.slots,
-                with_hands=with_hands,
-                **arrays,
-            )
+            self._launch("finish_rounds", (len(cases),), slot_count=hands.slots, with_hands=with_hands, **arrays)
             return {name: result for name, result in results.items() if name in outputs}
 
-        result_bytes = sum(math.prod(shape) * kind.itemsize for shape, kind in made.values())
-        round_bytes = (rounds.itemsize + result_bytes) * np.bincount(rounds["play"])
-        return self._in_parts(self._shoe_bytes(hands, round_bytes), _plans(hands), queue)
+        case_bytes = rounds.cases.itemsize + sum(math.prod(shape) * kind.itemsize for shape, kind in made.values())
+        return self._solve_in_parts(hands, case_bytes * np.bincount(rounds.cases["play"]), queue)
 
     def sum_finishes(self, counts: np.ndarray, finishes: Any) -> np.ndarray:
         """[shoe, upcard and outcome]"""
-        gpu, places = self._gpu, len(finishes.first) - 1
+        places = len(finishes.first) - 1
 
         def queue(start: int, end: int) -> OnDevice:
-            chances, plan = gpu.empty((end - start, places)), self._resident(finishes, "hands", "first")
-            shoes = self._shoes(counts[start:end])
-            gpu.launch(self._program, "sum_finishes", chances.shape, THREADS, shoes=shoes, chances=chances, **plan)
+            chances = self._gpu.empty((end - start, places))
+            arrays = self._shoes(counts[start:end]) | self._resident(finishes)
+            self._launch("sum_finishes", (_blocks(end - start), places), chances=chances, **arrays)
             return {"chances": chances}
 
-        return self._in_parts(np.full(len(counts), self._shoe.itemsize + 8 * places), [finishes], queue)["chances"]
+        shoe_bytes = np.full(len(counts), self._table_bytes + 8 * places)
+        return self._in_parts(shoe_bytes, _OPERATIONS_PER_FINISH * len(finishes.hands), [finishes], queue)["chances"]
+
+    def evaluate(self, polynomial: Any, counts: np.ndarray) -> np.ndarray:
+        gpu, factor_count, share_count = self._gpu, len(polynomial.factors), _RUN_BLOCKS * THREADS // WARP
+
+        def queue(start: int, end: int) -> OnDevice:
+            count, tiles, plan = end - start, _blocks(end - start, WARP), self._resident(polynomial)
+            products = {"products": gpu.empty((tiles, factor_count, WARP)), "factor_count": factor_count}
+            shares, values = gpu.empty((share_count, count)), gpu.empty((count,))
+            shoes = self._shoes(counts[start:end])
+            self._launch(
+                "fill_factors", (_blocks(count), _FACTOR_SHARES), factors=plan.pop("factors"), **shoes, **products
+            )
+            sizes = {"shoe_count": count, "run_count": len(polynomial.runs)}
+            self._launch("sum_runs", (_RUN_BLOCKS, tiles), shares=shares, **sizes, **products, **plan)
+            self._launch(
+                "add_shares", (_blocks(count),), shares=shares, share_count=share_count, shoe_count=count, values=values
+            )
+            return {"values": values}
+
+        shoe_bytes = np.full(len(counts), self._table_bytes + 8 * (factor_count + share_count + 1))
+        operations = len(polynomial.coefficients) + 3 * len(polynomial.runs)
+        return self._in_parts(shoe_bytes, operations, [polynomial], queue)["values"]
+
+    def _solve(self, hands: HandWork, start: int, end: int) -> dict[str, Any]:
+        """The hand tables of these shoes' plays."""
+        gpu, shoes, tiles = self._gpu, self._shoes(hands.counts[start:end]), _blocks(end - start, WARP)
+        plays = hands.plays[slice(*np.searchsorted(hands.plays["shoe"], [start, end]))].copy()
+        plays["shoe"] -= start
+        count, nodes, options = len(plays), hands.graphs.nodes.shape[1], hands.graphs.options.shape[1]
+        player = self._resident(hands.graphs) | {"plays": gpu.upload(plays), "play_count": count}
+        player |= {"node_count": nodes, "option_count": options, "policies": gpu.upload(hands.policies.view(np.uint8))}
+        player["choices"] = gpu.empty((hands.layers, options, count), np.uint8)
+        results = {
+            "payouts": gpu.upload(hands.payouts),
+            "returns": gpu.empty((max(map(_node_layers, hands.phases)), nodes, count)),
+            "tables": gpu.zeros((count, self._roots, hands.slots, 10)),
+        }
+        chances = gpu.empty((_most_multisets(hands), self._endings, end - start))
+        # Freeing an array between two launches could make the host wait, so each is cleared and used again.
+        marks = [
+            (gpu.empty((len(phase.families), nodes, count), np.uint8), gpu.empty((tiles, len(phase.rows)), np.int32))
+            for phase in hands.phases
+        ]
+        for upcard in range(10):
+            for phase, (reached, depths) in zip(hands.phases, marks, strict=True):
+                gpu.clear(reached, depths)
+                grid, rows = (
+                    (_blocks(count, WARP), len(phase.families)),
+                    {"row_count": len(phase.rows), "depths": depths},
+                )
+                own = player | self._resident(phase) | {"upcard": upcard, "reached": reached}
+                plan = {"rows": own.pop("rows"), "chances": chances}
+                self._launch("mark_hands", grid, **own, **rows)
+                shares = min(_blocks(len(phase.rows), THREADS // WARP), _blocks(_WANTED_BLOCKS, tiles))
+                gpu.launch(hands.dealer, f"sum_upcard_{upcard}", (tiles, shares), THREADS, **shoes, **rows, **plan)
+                sizes = {"most_removals": phase.families["removals"].max(), "slot_count": hands.slots}
+                self._launch("play_hands", grid, chances=chances, **shoes, **own, **results, **sizes)
+        return shoes | {"plays": player["plays"], "tables": results["tables"]}
+
+    def _solve_in_parts(
+        self, hands: HandWork, more_for_each_play: np.ndarray | int, queue: Callable[[int, int], OnDevice]
+    ) -> dict[str, np.ndarray]:
+        nodes, options = hands.graphs.nodes.shape[1], hands.graphs.options.shape[1]
+        node_bytes = 8 * max(map(_node_layers, hands.phases)) + sum(len(phase.families) for phase in hands.phases)
+        play_bytes = nodes * node_bytes + hands.layers * options + 8 * self._roots * hands.slots * 10
+        shoe_bytes = np.bincount(hands.plays["shoe"], np.full(len(hands.plays), play_bytes) + more_for_each_play)
+        shoe_bytes += self._table_bytes + 8 * self._endings * _most_multisets(hands)
+        operations = _OPERATIONS_PER_ROW * _most_multisets(hands) // ACES_PER_ROW
+        return self._in_parts(shoe_bytes, operations, [hands.graphs, *hands.phases], queue)
 
     def _in_parts(
-        self, shoe_bytes: np.ndarray, plans: list[Any], queue: Callable[[int, int], OnDevice]
+        self, shoe_bytes: np.ndarray, operations: int, plans: list[Any], queue: Callable[[int, int], OnDevice]
     ) -> dict[str, np.ndarray]:
-        """Solve runs of shoes, each as long as the memory then free allows, and join their results.
+        """Solve runs of shoes, each as long as the free memory and a launch's time allow, and join their results.
 
         `queue` waits for nothing, so the next thread's kernels start while this one's results are copied.
         """
+        most = max(int(_SECONDS_PER_LAUNCH * self._gpu.multiply_adds_per_second(float64=True) / operations), WARP)
         parts, start = [], 0
         with self._streams.take() as stream, self._gpu.on(stream):
             while start < len(shoe_bytes):
                 self._gpu.release(stream)
                 with self._turn:
-                    self._fitting(shoe_bytes[start:])  # says so if not even one shoe fits
+                    self._fitting(shoe_bytes[start : start + 1])  # says so if not even one shoe fits
                     # The plan goes first, so that batches are sized to what it leaves.
                     self._make_resident(plans, stream)
-                    end = start + self._fitting(shoe_bytes[start:])
+                    count = self._fitting(shoe_bytes[start : start + most])
+                    is_last = start + count == len(shoe_bytes)
+                    end = start + (count if is_last or count < WARP else count - count % WARP)
                     results = queue(start, end)
                 parts.append({name: results.pop(name).download() for name in list(results)})
                 start = end
-        return (
-            parts[0] if len(parts) == 1 else {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
-        )
-
-    def _shoe_bytes(self, hands: HandWork, more_for_each_play: np.ndarray | int) -> np.ndarray:
-        play_bytes = hands.plays.itemsize + 10 * self._most_hands + 8 * 3 * hands.slots * 10 + more_for_each_play
-        by_shoe = np.bincount(hands.plays["shoe"], np.broadcast_to(play_bytes, len(hands.plays)))
-        return self._shoe.itemsize + 8 * _stand_size(hands) + by_shoe
-
-    def _shoes(self, counts: np.ndarray) -> DeviceArray:
-        shoes = self._gpu.empty((len(counts),), self._shoe)
-        self._gpu.launch(
-            self._program, "fill_shoes", shoes.shape, THREADS, counts=self._gpu.upload(counts), shoes=shoes
-        )
-        return shoes
-
-    def _solve(self, hands: HandWork, start: int, end: int) -> OnDevice:
-        """The hand tables of these shoes' plays."""
-        gpu, shoe_count = self._gpu, end - start
-        own_plays = hands.plays[slice(*np.searchsorted(hands.plays["shoe"], [start, end]))].copy()
-        own_plays["shoe"] -= start
-        shoes, plays = self._shoes(hands.counts[start:end]), gpu.upload(own_plays)
-        policies, stand = gpu.upload(hands.policies.view(np.uint8)), gpu.empty((shoe_count, _stand_size(hands)))
-        hits = gpu.zeros((len(own_plays), 10, self._most_hands), np.uint8)
-        tables = gpu.zeros((len(own_plays), 3, hands.slots, 10))
-        for family, dealer, removals in hands.families:
-            common = {
-                "shoes": shoes,
-                "stand": stand,
-                "hand_count": len(family.hands),
-                "pair_rank": family.pair_rank,
-                "other_pair_cards": family.other_pair_cards,
-                "removals": removals,
-            }
-            shares = min(len(family.groups), -(-_WANTED_BLOCKS // (10 * shoe_count)))
-            gpu.launch(
-                self._program,
-                "stand_returns",
-                (shoe_count, 10, shares),
-                THREADS,
-                group_count=len(family.groups),
-                inner_rank=family.inner_rank,
-                **self._resident(family, "hands", "groups", "members"),
-                **self._resident(dealer, "upcards", "prefixes", "terms", "bins", "cells"),
-                **common,
-            )
-            gpu.launch(
-                self._program,
-                "play_family",
-                (len(own_plays), 10),
-                THREADS,
-                plays=plays,
-                level_count=len(family.levels) - 1,
-                opening_count=len(family.openings),
-                first_slot=family.first_slot,
-                slot_count=hands.slots,
-                policies=policies,
-                hits=hits,
-                tables=tables,
-                **self._resident(family, "hands", "levels", "openings"),
-                **common,
-            )
-        return {"shoes": shoes, "plays": plays, "tables": tables}
+        if len(parts) == 1:
+            return parts[0]
+        return {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
 
     def _fitting(self, shoe_bytes: np.ndarray) -> int:
         """How many of the first shoes fit in the memory that is free."""
@@ -193,22 +225,39 @@ class BlackjackLauncher:
             raise MemoryError(f"the GPU has {free / 1e6:.1f} MB free, and one shoe needs {needed / 1e6:.1f} MB")
         return count
 
+    def _shoes(self, counts: np.ndarray) -> dict[str, Any]:
+        gpu, count = self._gpu, len(counts)
+        shoes = {
+            "ways": gpu.empty((11, self._span, count)),
+            "sizes": gpu.empty((12, count), np.int32),
+            "shoe_count": count,
+        }
+        self._launch("fill_shoes", (_blocks(count), 11), counts=gpu.upload(counts.astype(np.int32)), **shoes)
+        return shoes
+
+    def _launch(self, kernel: str, grid: tuple[int, ...], **arguments: Any) -> None:
+        self._gpu.launch(self._program, kernel, grid, THREADS, **arguments)
+
     def _make_resident(self, plans: list[Any], stream: Any) -> None:
-        """Upload the plans' arrays once. Holding the host array keeps its id from being reused."""
-        arrays = (each for plan in plans for each in plan if isinstance(each, np.ndarray))
-        if new := {
-            id(array): (array, self._gpu.upload_for_good(array)) for array in arrays if id(array) not in self._plan
-        }:
+        """Upload the plans' arrays once."""
+        if new := [array for plan in plans for array in plan if id(array) not in self._plan]:
+            uploaded = [self._gpu.upload_for_good(array) for array in new]
             stream.synchronize()  # the other stream will read them too
-            self._plan |= new
+            for array, on_device in zip(new, uploaded, strict=True):
+                self._plan[id(array)] = on_device
+                weakref.finalize(array, self._plan.pop, id(array), None).atexit = False
 
-    def _resident(self, plan: Any, *names: str) -> OnDevice:
-        return {name: self._plan[id(getattr(plan, name))][1] for name in names}
-
-
-def _plans(hands: HandWork) -> list[Any]:
-    return [plan for family, dealer, _ in hands.families for plan in (family, dealer)]
+    def _resident(self, plan: Any) -> dict[str, Any]:
+        return {name: self._plan[id(array)] for name, array in plan._asdict().items()}
 
 
-def _stand_size(hands: HandWork) -> int:
-    return 10 * max(len(family.hands) * removals for family, _, removals in hands.families)
+def _node_layers(phase: Phase) -> int:
+    return len(phase.families) * int(phase.families["removals"].max())
+
+
+def _most_multisets(hands: HandWork) -> int:
+    return ACES_PER_ROW * max(len(phase.rows) for phase in hands.phases)
+
+
+def _blocks(count: int, size: int = THREADS) -> int:
+    return -(-count // size)

@@ -96,6 +96,10 @@ class Gpu(Device):
     def zeros(self, shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> DeviceArray:
         return self._allocate(self._cupy.zeros, shape, np.dtype(dtype))
 
+    def clear(self, *arrays: DeviceArray) -> None:
+        for array in arrays:
+            array.memory.fill(0)
+
     def launch(self, program: Program, kernel: str, grid: tuple[int, ...], threads: int, /, **arguments: Any) -> None:
         """Run a kernel. Arguments go by name, so their order cannot be wrong."""
         parameters = program.kernels[kernel]

@@ -19,6 +19,7 @@ _SCALARS: dict[str, np.dtype] = {
     "int": np.dtype("i4"),
     "unsigned int": np.dtype("u4"),
     "unsigned short": np.dtype("u2"),
+    "signed char": np.dtype("i1"),
     "unsigned char": np.dtype("u1"),
 }
 _KERNEL = re.compile(r"__global__\s+void\s+(?:__launch_bounds__\([^)]*\)\s+)?(\w+)\s*\(([^)]*)\)")

@@ -12,8 +12,8 @@ import numpy as np
 from cutcard.jobs.executors.threads import BatchSolver
 from cutcard.jobs.version import __version__
 from cutcard.solver.core.backends import Backend, select_backend
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import BackendError
-from cutcard.solver.core.game import Columns
 from cutcard.solver.games import GAMES
 from cutcard.storage.shards import Piece
 

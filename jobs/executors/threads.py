@@ -13,7 +13,8 @@ from cutcard.jobs.spec.job import Job
 from cutcard.jobs.spec.schema import solved_by
 from cutcard.solver.core.backends import Backend
 from cutcard.solver.core.cancel import StoppedError, check_stop, stoppable
-from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Game
 from cutcard.storage.shards import Piece
 
 # How long a run may wait for a result before it sees to its other duties.

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from cutcard.jobs.spec.shorthand import first_conflict, spelled_out
+from cutcard.solver.core.columns import Columns, repeated, rows_of
 from cutcard.solver.core.errors import CaseError, InputError, show, suggest
-from cutcard.solver.core.game import Columns, Draws, Game
+from cutcard.solver.core.game import Draws, Game, Route
 from cutcard.solver.core.parameters import Parameter, Text
 
 MAX_CASES = 100_000_000
@@ -91,15 +92,22 @@ class Job:
     def cases(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         """Every parameter of the cases in these rows."""
         axes = {name: np.broadcast_to(labels, (len(rows), len(labels))) for name, labels in self.axis_labels.items()}
-        return self._complete(rows, check_size) | axes
+        cases = self._complete(rows, check_size) | axes
+        return cases | self._route(cases, rows) if self._route else cases
+
+    @cached_property
+    def _route(self) -> Route | None:
+        return self.game.route(lambda count: self._complete(self.sample(count)), self.case_count, self.outputs)
 
     def _complete(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         listed, drawn, *swept = np.unravel_index(rows, self._shape)
-        columns = {name: column[listed] for name, column in self.listed.columns.items()}
-        columns |= {name: values[index] for (name, values), index in zip(self.sweep.items(), swept, strict=True)}
+        columns = {name: rows_of(column, listed) for name, column in self.listed.columns.items()}
+        columns |= {
+            name: rows_of(values, index) for (name, values), index in zip(self.sweep.items(), swept, strict=True)
+        }
         for parameter in self.parameters:
             if parameter.name not in columns:
-                columns[parameter.name] = as_column(parameter, [parameter.unset]).repeat(len(rows), axis=0)
+                columns[parameter.name] = repeated(as_column(parameter, [parameter.unset]), len(rows))
         if self.game.shorthand and self.game.shorthand.name in columns:
             columns = spelled_out(self.game.shorthand, columns)
         try:

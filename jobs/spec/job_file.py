@@ -17,8 +17,9 @@ from cutcard.jobs.spec.toml_text import as_toml, parse_toml
 from cutcard.jobs.tabular.case_table import plain_name, read_case_table
 from cutcard.jobs.tabular.sheets import open_sheet
 from cutcard.jobs.tabular.text_files import check_file, read_text
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show, suggest
-from cutcard.solver.core.game import Columns, Draws, Game
+from cutcard.solver.core.game import Draws, Game
 from cutcard.solver.core.parameters import TableFile
 from cutcard.solver.games import GAMES, find_game
 

@@ -9,7 +9,8 @@ import numpy as np
 from cutcard.jobs.spec.job import Job, case_keys
 from cutcard.jobs.version import __version__
 from cutcard.solver.core.backends import Backend
-from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Game
 from cutcard.solver.core.parameters import Axis
 from cutcard.storage.layout import CASE, Dimension, Field, Group, Table
 

@@ -2,21 +2,29 @@
 
 import numpy as np
 
+from cutcard.solver.core.columns import Columns, is_repeated, repeated
 from cutcard.solver.core.errors import show
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import Shorthand
 
 
 def spelled_out(key: Shorthand, columns: Columns) -> Columns:
     """`columns` has every parameter. Those that a case's text sets are replaced."""
-    columns = dict(columns)
-    for text, rows in _rows_by_text(columns[key.name]).items():
+    texts = columns[key.name]
+    if is_repeated(texts):
+        values = {name: np.array([value]) for name, value in key.read(texts[0]).items()}
+        return columns | {name: repeated(_fitted(value, columns[name]), len(texts)) for name, value in values.items()}
+    changed: Columns = {}
+    for text, rows in _rows_by_text(texts).items():
         for name, value in key.read(text).items():
-            column = columns[name]
-            if column.dtype.kind == "U":
-                column = columns[name] = column.astype(np.result_type(column, np.array(value)), copy=False)
-            column[rows] = value
-    return columns
+            column = changed[name] if name in changed else columns[name].copy()
+            changed[name] = column.astype(_fitted(np.array(value), column).dtype, copy=False)
+            changed[name][rows] = value
+    return columns | changed
+
+
+def _fitted(values: np.ndarray, column: np.ndarray) -> np.ndarray:
+    """In the column's type; for text, in one that is wide enough for both."""
+    return values.astype(np.result_type(column, values) if column.dtype.kind == "U" else column.dtype)
 
 
 def first_conflict(key: Shorthand, listed: Columns, given: Columns, sweep: Columns) -> tuple[int, str] | None:

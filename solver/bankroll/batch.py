@@ -14,7 +14,7 @@ from cutcard.solver.bankroll.results import DISTRIBUTION, MAX_OUTCOMES, POLICY
 from cutcard.solver.bankroll.rules import Method, Rules, groups
 from cutcard.solver.bankroll.solution import Distribution, Solved, TooLargeError
 from cutcard.solver.bankroll.table import tables
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 # These run in NumPy on every back end.
 _WITHOUT_KERNELS = {

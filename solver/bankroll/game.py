@@ -13,7 +13,8 @@ from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY, RESULTS
 from cutcard.solver.bankroll.rules import Method, groups
 from cutcard.solver.bankroll.table.plan import bets_compared, shape_of
 from cutcard.solver.core.backends import Backend, GpuUse
-from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Game
 
 _BETS_PER_SECOND = 6e9
 

@@ -10,8 +10,8 @@ from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY
 from cutcard.solver.bankroll.rules import Method, Rules, groups
 from cutcard.solver.bankroll.solution import TooLargeError
 from cutcard.solver.bankroll.table import tables
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
-from cutcard.solver.core.game import Columns
 
 # Each raises TooLargeError unless all the starts can be solved together.
 _CHECKS = {

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import Choice, Flag, Number, Odds, Whole
 
 MAX_CARDS = 8 * 52

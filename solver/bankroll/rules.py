@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 START = np.dtype([("red", "i8"), ("black", "i8"), ("bankroll", "f8")])
 _START_KEYS = ("red", "black", "bankroll")

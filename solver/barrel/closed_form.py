@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutcard.solver.barrel.short_of_bluffs import gain_per_nut_hand
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 
 def equilibrium(streets: np.ndarray, bets: np.ndarray, blanks: np.ndarray, nuts: np.ndarray) -> Columns:

@@ -6,7 +6,8 @@ import numpy as np
 
 from cutcard.solver.barrel.closed_form import equilibrium
 from cutcard.solver.barrel.parameters import PARAMETERS, by_street, complete
-from cutcard.solver.core.game import Columns, Game, Result
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Game, Result
 from cutcard.solver.core.parameters import Axis
 
 STREET = Axis("street", (), "round of betting, from 1", labels_of=lambda cases: np.arange(cases["streets"].max()) + 1)

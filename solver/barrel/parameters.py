@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import Number, NumberList, Whole
 
 # Bluffs per value bet can double with each street, and must fit a float64.

@@ -9,32 +9,36 @@ import numpy as np
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import ACE, TEN
 from cutcard.solver.blackjack.kernels.interface import Kernels
-from cutcard.solver.blackjack.parameters import RULE_NAMES
+from cutcard.solver.blackjack.results import FROM_HAND_TABLES, NET_WINS
+from cutcard.solver.blackjack.routing import by_polynomial
 from cutcard.solver.blackjack.shoes import drawn_from
-from cutcard.solver.blackjack.stages import Stages, codes, distinct, take
+from cutcard.solver.blackjack.stages import Stages, best_plays
 from cutcard.solver.blackjack.strategy.charts import ROWS
-from cutcard.solver.blackjack.strategy.fixed import FixedPlay, best_play
+from cutcard.solver.blackjack.strategy.compiled import polynomial_of
+from cutcard.solver.blackjack.strategy.fixed import strategies_of, strategy_keys
 from cutcard.solver.blackjack.values.distribution import net_win_results
 from cutcard.solver.blackjack.values.rounds import round_results
 from cutcard.solver.blackjack.values.run_out import is_tiny, may_run_out, short_dealer
 from cutcard.solver.blackjack.values.splits import split_values
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns, distinct, equals, take
 
-_NET_WINS = ("net_win_prob", "round_variance", "net_win_exact")
-_NEED_ROUND = {"round_ev", "removal_effect", *_NET_WINS}
-_NEED_SPLITS = _NEED_ROUND | {"split_ev", "best_action"}
-_NEED_HANDS = _NEED_SPLITS | {"stand_ev", "hit_ev", "double_ev"}
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
 _CASES_PER_PIECE = 128
+# As many as the CPU's lanes. Each takes some hundredths of a second.
+_DISTRIBUTIONS_PER_PIECE = 8
+# For each of the shoes that make a batch of hand tables.
+_POLYNOMIAL_SHOES = 32
 _NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
+
+Pieces = Iterator[tuple[np.ndarray, Columns]]
 
 
 @runtime_checkable
 class FinishingKernels(Protocol):
     """A GPU solves shoes faster than their hand tables could be fetched and finished on the host."""
 
-    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
+    def finish_rounds(self, stages: Stages, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
         """An order of the cases, and in it the player's results: for exact splits, in shoes that cannot run out."""
 
 
@@ -46,60 +50,86 @@ class BlackjackSolver:
     def groups_per_batch(self) -> int:
         return self.kernels.shoes_per_batch
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        outputs = {*outputs, *["round_ev"] * (not _NEED_ROUND.isdisjoint(outputs))}
-        # Where a case is finished depends on that case alone, so that its neighbours change none of its bits.
-        on_device = np.zeros(len(cases["shoe"]), bool)
-        if isinstance(self.kernels, FinishingKernels) and outputs & _NEED_HANDS and outputs.isdisjoint(_NET_WINS):
-            on_device = (cases["split_method"] == "exact") & ~is_tiny(cases)
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
+        outputs = set(outputs)
+        if outputs & {"removal_effect", *NET_WINS}:
+            outputs.add("round_ev")
+        for hit_soft_17 in (False, True):
+            if len(chosen := np.flatnonzero(cases["hit_soft_17"] == hit_soft_17)):
+                some = take(cases, chosen)
+                for rows, results in self._player_results(some, outputs):
+                    for part, complete in self._completed(take(some, rows), results, outputs):
+                        yield chosen[rows[part]], complete
+
+    def _player_results(self, cases: Columns, outputs: set[str]) -> Pieces:
+        """round_ev, and the results that come from hand tables."""
+        if outputs.isdisjoint({"round_ev", *FROM_HAND_TABLES}):
+            yield from ((rows, {}) for rows in _parts(np.arange(len(cases["shoe"])), _PLAYS_PER_REQUEST))
+            return
+        # How a case is solved depends on that case alone, so that its neighbours change none of its bits.
+        compiled, on_device = by_polynomial(cases, outputs), np.zeros(len(cases["shoe"]), bool)
+        if isinstance(self.kernels, FinishingKernels):
+            on_device = ~compiled & equals(cases["split_method"], "exact") & ~is_tiny(cases)
+        for rows in _parts(np.flatnonzero(compiled), _POLYNOMIAL_SHOES * self.groups_per_batch):
+            yield rows, {"round_ev": self._evaluate(take(cases, rows))}
+
+        need_splits = not outputs.isdisjoint({"round_ev", "split_ev", "best_action"})
         # Tables that stay on the device take no host memory, and the launcher fits them to the GPU's.
-        for finishing, most_plays in ((False, _PLAYS_PER_REQUEST), (True, self.groups_per_batch)):
-            chosen = np.flatnonzero(on_device == finishing)
-            for indices in (chosen[part] for part in _requests(take(cases, chosen), most_plays)):
-                for piece, results in self._solve_request(take(cases, indices), outputs, finishing):
-                    yield indices[piece], results
+        for finishing, chosen in ((False, ~compiled & ~on_device), (True, on_device)):
+            for rows in _requests(
+                cases, np.flatnonzero(chosen), self.groups_per_batch if finishing else _PLAYS_PER_REQUEST
+            ):
+                some = take(cases, rows)
+                stages = Stages(self.kernels, some, strategies_of(some), need_splits, every_pair="split_ev" in outputs)
+                if finishing:
+                    order, results = cast(FinishingKernels, self.kernels).finish_rounds(stages, outputs)
+                    yield rows[order], results
+                else:
+                    yield from ((rows[part], results) for part, results in _finish_on_host(stages, some, outputs))
 
-    def _solve_request(
-        self, cases: Columns, outputs: set[str], on_device: bool
-    ) -> Iterator[tuple[np.ndarray, Columns]]:
-        need_hands, need_splits = bool(_NEED_HANDS & outputs), bool(_NEED_SPLITS & outputs)
-        stages = Stages(self.kernels, cases, need_splits, every_pair="split_ev" in outputs)
+    def _evaluate(self, cases: Columns) -> np.ndarray:
+        keys, of_case = strategy_keys(cases)
+        values = np.empty(len(of_case))
+        for place, key in enumerate(keys):
+            values[of_case == place] = self.kernels.evaluate(polynomial_of(key), cases["shoe"][of_case == place])
+        return values
+
+    def _completed(self, cases: Columns, results: Columns, outputs: set[str]) -> Pieces:
+        """With the results that need no hand tables of these cases."""
+        everyone = np.arange(len(cases["shoe"]))
         if "dealer_prob" in outputs:
-            dealer_prob = _given_upcard(self.kernels.dealer_outcomes(stages.counts, stages.hit_soft_17), stages.counts)
+            sample, shoe_of = distinct(cases["shoe"])
+            joint = self.kernels.dealer_outcomes(cases["shoe"][sample], bool(cases["hit_soft_17"][0]))
+            by_case = _given_upcard(joint, cases["shoe"][sample])[shoe_of]
+            results["dealer_prob"] = np.where(short_dealer(cases)[:, :, None], np.nan, by_case)
+        if "may_run_out" in outputs:
+            results["may_run_out"] = may_run_out(cases)
+        if "chart" in outputs:
+            plays, of_case = strategies_of(cases)
+            results["chart"] = np.array(
+                [*(_NO_CHART if play.chart is None else play.chart for play in plays), _NO_CHART]
+            )[of_case]
         if "removal_effect" in outputs:
-            after_removal = self._after_removals(cases)
+            results["removal_effect"] = self._after_removals(cases) - results["round_ev"][:, None]
+        if "insurance_ev" in outputs:
+            results["insurance_ev"] = _insurance(cases["shoe"])
+        if outputs.isdisjoint(NET_WINS):
+            yield everyone, results
+            return
+        for part in _parts(everyone, _DISTRIBUTIONS_PER_PIECE):
+            yield part, take(results, part) | self._net_wins(take(cases, part), ~np.isnan(results["round_ev"][part]))
 
-        # A distribution takes about a second, so each is saved as it comes.
-        order, size = np.argsort(stages.rule_set_of, kind="stable"), 1 if outputs & {*_NET_WINS} else _CASES_PER_PIECE
-        finished: Columns = {}
-        if on_device:
-            order, finished = cast(FinishingKernels, self.kernels).finish_rounds(stages, cases, outputs)
-            size = len(order)
-        for start in range(0, len(order), size):
-            piece = order[start : start + size]
-            some, fixed = take(cases, piece), [stages.fixed[index] for index in piece.tolist()]
-            results = dict(finished)
-            if need_hands and not on_device:
-                sample, rule_set = stages.rule_sets(piece)
-                openings, their_shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
-                split = split_values(openings, their_shoes, rule_set, some) if need_splits else np.zeros((1, 10, 10))
-                results = round_results(openings, rule_set, split, some, outputs, stages.first_actions(piece))
-            if "dealer_prob" in outputs:
-                by_case = dealer_prob[stages.shoe_of[piece]]
-                results["dealer_prob"] = np.where(short_dealer(some)[:, :, None], np.nan, by_case)
-            if "may_run_out" in outputs:
-                results["may_run_out"] = may_run_out(some)
-            if "chart" in outputs:
-                results["chart"] = np.array(
-                    [_NO_CHART if not play or play.chart is None else play.chart for play in fixed]
-                )
-            if "removal_effect" in outputs:
-                results["removal_effect"] = after_removal[piece] - results["round_ev"][:, None]
-            if "insurance_ev" in outputs:
-                results["insurance_ev"] = _insurance(some["shoe"])
-            if outputs & {*_NET_WINS}:
-                results |= _net_wins(some, fixed[0], results["round_ev"][0])
-            yield piece, results
+    def _net_wins(self, cases: Columns, has_value: np.ndarray) -> Columns:
+        host, count = self.kernels.on_host, len(has_value)
+        plays = strategies_of(cases).by_row(np.arange(count))
+        if optimal := [row for row in range(count) if row not in plays]:
+            plays |= zip(optimal, best_plays(host, take(cases, np.array(optimal))), strict=True)
+        labels = cases["net_win"][0] if "net_win" in cases else np.empty(0)
+        chances, variances, exact = np.full((count, len(labels)), np.nan), np.full(count, np.nan), np.zeros(count, bool)
+        for row in np.flatnonzero(has_value).tolist():
+            case = take(cases, np.array([row]))
+            chances[row], variances[row], exact[row] = net_win_results(host, case, plays[row], labels)
+        return {"net_win_prob": chances, "round_variance": variances, "net_win_exact": exact}
 
     def _after_removals(self, cases: Columns) -> np.ndarray:
         """[case, rank]: the value of a round with one card gone. The infinite deck stays as it is."""
@@ -113,20 +143,31 @@ class BlackjackSolver:
         return values
 
 
-def _requests(cases: Columns, most_plays: int) -> Iterator[np.ndarray]:
-    """The cases in parts of one dealer's rule and bounded memory. A shoe is divided only if it is played many ways."""
-    for hit_soft_17 in (False, True):
-        if len(indices := np.flatnonzero(cases["hit_soft_17"] == hit_soft_17)):
-            some = take(cases, indices)
-            keys = [some["shoe"], some["charlie"], rules.removals_choosing(some)]
-            if (fixed := some["strategy"] != "optimal").any():
-                names = ("strategy", "chart_codes", *RULE_NAMES)
-                keys += [some["full_shoe"] * fixed[:, None], *((codes(some[name]) + 1) * fixed for name in names)]
-            (_, shoe_of), (sample, play_of) = distinct(some["shoe"]), distinct(*keys)
-            plays = np.bincount(shoe_of[sample])
-            last_play = np.where(plays[shoe_of] > most_plays, play_of, np.cumsum(plays)[shoe_of] - 1)
-            for part in np.unique(last_play // most_plays):
-                yield indices[last_play // most_plays == part]
+def _parts(indices: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    return (indices[start : start + size] for start in range(0, len(indices), size))
+
+
+def _requests(cases: Columns, indices: np.ndarray, most_plays: int) -> Iterator[np.ndarray]:
+    """These cases in parts of bounded memory. A shoe is divided only if it is played many ways."""
+    if len(indices) <= most_plays:
+        yield from _parts(indices, most_plays)
+        return
+    some = take(cases, indices)
+    _, shoe_of = distinct(some["shoe"])
+    sample, play_of = distinct(shoe_of, some["charlie"], rules.removals_choosing(some), strategy_keys(some)[1])
+    plays = np.bincount(shoe_of[sample])
+    last_play = np.where(plays[shoe_of] > most_plays, play_of, np.cumsum(plays)[shoe_of] - 1)
+    for part in np.unique(last_play // most_plays):
+        yield indices[last_play // most_plays == part]
+
+
+def _finish_on_host(stages: Stages, cases: Columns, outputs: set[str]) -> Pieces:
+    for piece in _parts(np.argsort(stages.rule_set_of, kind="stable"), _CASES_PER_PIECE):
+        some, (sample, rule_set) = take(cases, piece), stages.rule_sets(piece)
+        openings, shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
+        split = split_values(openings, shoes, rule_set, some) if stages.need_splits else np.zeros((1, 10, 10))
+        first_actions = {row: play.first for row, play in stages.fixed.by_row(piece).items()}
+        yield piece, round_results(openings, rule_set, split, some, outputs, first_actions)
 
 
 def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -141,11 +182,3 @@ def _insurance(shoes: np.ndarray) -> np.ndarray:
     shoes = drawn_from(shoes)
     others = shoes.sum(axis=1) - finite
     return np.where((shoes[:, ACE] > 0) & (others > 0), 3 * shoes[:, TEN] / np.maximum(others, 1) - 1, np.nan)
-
-
-def _net_wins(case: Columns, play: FixedPlay | None, round_ev: float) -> Columns:
-    labels = case.get("net_win", np.empty((1, 0)))[0]
-    found = np.full(len(labels), np.nan), np.nan, False
-    if not np.isnan(round_ev):
-        found = net_win_results(case, play or best_play(case), labels)
-    return {name: np.array([value]) for name, value in zip(_NET_WINS, found, strict=True)}

@@ -11,8 +11,8 @@ import numpy as np
 from cutcard.solver.blackjack.cards import ONE_DECK, RANKS
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.blackjack.strategy import charts
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import (
     Axis,
     Choice,

@@ -6,12 +6,16 @@ from cutcard.solver.blackjack.cards import FIRST_CARD, RANKS, SECOND_CARD
 from cutcard.solver.blackjack.parameters import Shoe
 from cutcard.solver.blackjack.plan.dealer import OUTCOMES
 from cutcard.solver.blackjack.strategy.charts import CODES, ROWS
-from cutcard.solver.core.game import Columns, Result
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Result
 from cutcard.solver.core.parameters import Axis
 
 # In the order that breaks ties.
 ACTIONS = ("stand", "hit", "double", "split", "surrender")
 NO_ACTION = -1
+# A polynomial gives none of these.
+FROM_HAND_TABLES = {"split_ev", "stand_ev", "hit_ev", "double_ev", "best_action"}
+NET_WINS = {"net_win_prob", "round_variance", "net_win_exact"}
 
 
 def _net_wins(cases: Columns) -> np.ndarray:
@@ -59,7 +63,7 @@ RESULTS = (
     Result("round_variance", "variance of a round's net win", on_request=True),
     Result(
         "net_win_exact",
-        "no round has over two hands, so that net_win_prob and round_variance are exact",
+        "no round has over two hands, so that net_win_prob is exact",
         dtype=np.bool_,
         on_request=True,
         comes_with=("net_win_prob", "round_variance"),

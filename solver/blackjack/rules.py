@@ -3,7 +3,7 @@
 import numpy as np
 
 from cutcard.solver.blackjack.cards import ACE, FIRST_CARD, OPENING_OF, PIPS, SECOND_CARD, TEN
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 _IS_ACE, _IS_TEN = np.arange(10) == ACE, np.arange(10) == TEN
 # A two-card hand with an ace is soft, and so in no range of hard totals.

@@ -1,4 +1,8 @@
-"""The only numbers that the kernels need from a shoe."""
+"""The only numbers that the kernels need from a shoe.
+
+left[r, n]   cards of rank r that remain once n of them are gone. Row ALL_RANKS counts the whole shoe.
+ways[r, n]   ordered ways to draw n cards of rank r. Row ALL_RANKS holds reciprocals, so W is a plain product.
+"""
 
 import numpy as np
 
@@ -8,29 +12,26 @@ from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
 SPAN = 52
 ALL_RANKS = 10
 
-# left[r, n]: cards of rank r that remain once n of them are gone. Row ALL_RANKS counts the whole shoe.
-# ways[r, n]: ordered ways to draw n cards of rank r. Row ALL_RANKS holds reciprocals, so W is a plain product.
-SHOE = np.dtype([("left", "f8", (11, SPAN)), ("ways", "f8", (11, SPAN))], align=True)
-
 
 def drawn_from(counts: np.ndarray) -> np.ndarray:
     """The counts that give the next card's chances: for the infinite deck, a row of zeros, those of one deck."""
     return np.where(counts.any(axis=1, keepdims=True), counts, ONE_DECK)
 
 
-def tables_of_shoes(counts: np.ndarray) -> np.ndarray:
-    """A SHOE record for each row of `counts`. A row of zeros is the infinite deck, which drawing does not deplete."""
+def tables_of_shoes(counts: np.ndarray, span: int = SPAN) -> np.ndarray:
+    """A record for each row of `counts`. A row of zeros is the infinite deck, which drawing does not deplete."""
     infinite = counts.sum(axis=1) == 0
     counts = drawn_from(counts)
     counts = np.column_stack([counts, counts.sum(axis=1)])
-    gone = np.where(infinite[:, None, None], 0, np.arange(SPAN))
-    shoes = np.empty(len(counts), SHOE)
+    gone = np.where(infinite[:, None, None], 0, np.arange(span))
+    shoes = np.empty(len(counts), [("left", "f8", (11, span)), ("ways", "f8", (11, span))])
     left, ways = shoes["left"], shoes["ways"]
     np.maximum(counts[:, :, None] - gone, 0, out=left)
     # Past the last card some rank's factor is already zero; this keeps the divisor from being zero too.
     np.maximum(left[:, ALL_RANKS], 1, out=left[:, ALL_RANKS])
     ways[:, :, 0] = 1
-    np.cumprod(left[:, :, :-1], axis=2, out=ways[:, :, 1:])
+    with np.errstate(over="ignore"):  # past sixty cards from a thousand decks, W is far too small to matter
+        np.cumprod(left[:, :, :-1], axis=2, out=ways[:, :, 1:])
     ways[:, ALL_RANKS] = 1 / ways[:, ALL_RANKS]
     return shoes
 
@@ -47,7 +48,7 @@ def deal_chance(shoes: np.ndarray, cards: np.ndarray) -> np.ndarray:
 def upcard_chances(shoes: np.ndarray, cards: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Two arrays [shoe, multiset, upcard]: W of `cards` and the upcard, and its part without a dealer's natural."""
     size = cards.sum(axis=1)
-    left = np.take(shoes["left"].reshape(len(shoes), -1), np.arange(10) * SPAN + cards, axis=1)
+    left = np.take(shoes["left"].reshape(len(shoes), -1), np.arange(10) * shoes["left"].shape[-1] + cards, axis=1)
     total = shoes["left"][:, ALL_RANKS]
     dealt = (deal_chance(shoes, cards) / total[:, size])[:, :, None] * left
     live = dealt.copy()

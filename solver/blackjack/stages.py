@@ -1,62 +1,73 @@
 """The distinct work of some cases that have one soft-17 rule."""
 
-import math
 from functools import cached_property
 
 import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import PAIRS, TEN
-from cutcard.solver.blackjack.kernels.interface import PLAY, Kernels, Request
+from cutcard.solver.blackjack.kernels.interface import PLAY, HostKernels, Kernels, Request
+from cutcard.solver.blackjack.parameters import RULE_NAMES
+from cutcard.solver.blackjack.plan.decisions import decision_graph
 from cutcard.solver.blackjack.plan.hands import Family, split_family, unsplit_family
 from cutcard.solver.blackjack.shoes import tables_of_shoes
 from cutcard.solver.blackjack.strategy.charts import SPLIT
-from cutcard.solver.blackjack.strategy.fixed import fixed_plays
+from cutcard.solver.blackjack.strategy.play import FixedPlay, Strategies
 from cutcard.solver.blackjack.values.openings import Openings, opening_values
-from cutcard.solver.core.game import Columns
+from cutcard.solver.blackjack.values.rounds import round_results
+from cutcard.solver.blackjack.values.splits import split_values
+from cutcard.solver.core.columns import Columns, distinct, take
 
 
 class Stages:
-    def __init__(self, kernels: Kernels, cases: Columns, need_splits: bool = True, every_pair: bool = True) -> None:
+    def __init__(
+        self, kernels: Kernels, cases: Columns, fixed: Strategies, need_splits: bool = True, every_pair: bool = True
+    ) -> None:
         """Without `every_pair`, the pairs that no fixed strategy splits are left out."""
-        self._kernels, self._cases, self.need_splits, self._every_pair = kernels, cases, need_splits, every_pair
-        self._solved: np.ndarray | None = None
+        self._kernels, self._cases, self.fixed, self.need_splits = kernels, cases, fixed, need_splits
         self.hit_soft_17 = bool(cases["hit_soft_17"][0])
         sample, self.shoe_of = distinct(cases["shoe"])
         self.counts = cases["shoe"][sample]
+        sample, self.rules_of = distinct(*(cases[name] for name in RULE_NAMES), fixed.of_case)
+        # A case for each distinct set of rules and strategy; and that strategy's place.
+        self.rules, self.fixed_of_rules = take(cases, sample), fixed.of_case[sample]
+        self._families = [(unsplit_family(), 1), *self._split_families(every_pair)]
 
-        self.fixed = fixed_plays(cases)
-        self.distinct_fixed = [play for play in dict.fromkeys(self.fixed) if play]
-        first_layers = np.cumsum([0, *(len(play.hits) for play in self.distinct_fixed)]).tolist()
-        starts = dict(zip([None, *self.distinct_fixed], [-1, *first_layers], strict=False))
-        policy = np.array([starts[play] for play in self.fixed])
-        choosing = np.where(
-            policy < 0, rules.removals_choosing(cases), [play.choosing if play else 0 for play in self.fixed]
-        )
+        charlies, graphs = np.unique(self.rules["charlie"], return_inverse=True)
+        self._graphs = [decision_graph(charlie) for charlie in charlies.tolist()]
+        most_removals = max((removals for _, removals in self._families[1:]), default=0)
+        styles = np.zeros(len(sample), PLAY)
+        styles["graph"], styles["policy"] = graphs, -1
+        styles["choosing"] = np.minimum(rules.removals_choosing(self.rules), most_removals)
+        first_layers = np.cumsum([0, *(len(play.policy) for play in fixed.plays)])
+        for row, play in fixed.by_row(sample).items():
+            styles["choosing"][row], styles["policy"][row] = play.choosing, first_layers[self.fixed_of_rules[row]]
 
-        sample, self.play_of = distinct(self.shoe_of, cases["charlie"], choosing, policy + 1)
-        self._plays = np.zeros(len(sample), PLAY)
-        self._plays["shoe"], self._plays["charlie"] = self.shoe_of[sample], cases["charlie"][sample]
-        self._plays["choosing"], self._plays["policy"] = choosing[sample], policy[sample]
-
-        # Cases that differ only in surrender or in how split hands are summed share their two-card hands.
-        _, self.rule_set_of = distinct(
-            self.play_of,
-            rules.checked_upcards(cases),
-            cases["double_after_split"],
-            *(codes(cases[name]) for name in ("double", "split_aces", "blackjack_pays")),
-        )
+        _, style_of = distinct(styles["graph"], styles["choosing"], styles["policy"])
+        sample, self.play_of = distinct(self.shoe_of, style_of[self.rules_of])
+        self._plays = styles[self.rules_of[sample]]
+        self._plays["shoe"] = self.shoe_of[sample]
 
     @cached_property
     def shoes(self) -> np.ndarray:
         return tables_of_shoes(self.counts)
 
-    def request(self, families: list[tuple[Family, int]]) -> Request:
-        layers = [play.hits for play in self.distinct_fixed] or [np.zeros((1, 10, len(unsplit_family().hands)), bool)]
-        return Request(self.counts, self.hit_soft_17, self._plays, families, np.concatenate(layers))
+    @cached_property
+    def request(self) -> Request:
+        layers = [play.policy for play in self.fixed.plays] or [np.zeros((1, 10, len(self._graphs[0].options)), bool)]
+        return Request(self.counts, self.hit_soft_17, self._plays, self._families, self._graphs, np.concatenate(layers))
 
-    def whole_request(self) -> Request:
-        return self.request([(unsplit_family(), 1), *self._split_families()])
+    @cached_property
+    def tables(self) -> np.ndarray:
+        return self._kernels.hand_tables(self.request)
+
+    @cached_property
+    def rule_set_of(self) -> np.ndarray:
+        """Cases that differ only in surrender or in how split hands are summed share their two-card hands."""
+        names = ("double_after_split", "double", "split_aces", "blackjack_pays")
+        choosing = rules.removals_choosing(self.rules)
+        _, own = distinct(rules.checked_upcards(self.rules), choosing, *(self.rules[name] for name in names))
+        return distinct(self.play_of, own[self.rules_of])[1]
 
     def rule_sets(self, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """One of these cases for each distinct set of two-card hands, and each case's place among those."""
@@ -64,45 +75,29 @@ class Stages:
         return indices[sample], rule_set
 
     def openings(self, indices: np.ndarray) -> Openings:
-        if self._solved is None:
-            self._solved = self._kernels.hand_tables(self.whole_request())
-        tables, shoes = self._solved[self.play_of[indices]], self.shoes[self.shoe_of[indices]]
-        fixed = {row: play.after_split for row, index in enumerate(indices.tolist()) if (play := self.fixed[index])}
+        tables, shoes = self.tables[self.play_of[indices]], self.shoes[self.shoe_of[indices]]
+        fixed = {row: play.after_split for row, play in self.fixed.by_row(indices).items()}
         return opening_values(tables, shoes, take(self._cases, indices), fixed)
 
-    def first_actions(self, indices: np.ndarray) -> dict[int, np.ndarray]:
-        """For those of these cases whose strategy is fixed."""
-        return {row: play.first for row, index in enumerate(indices.tolist()) if (play := self.fixed[index])}
-
-    def _split_families(self) -> list[tuple[Family, int]]:
-        removals = rules.removals_needed(self._cases).max(axis=0) * self.need_splits
-        if not self._every_pair and all(self.fixed):
-            split = np.any([(play.first[PAIRS] == SPLIT).any(axis=1) for play in self.distinct_fixed], axis=0)
+    def _split_families(self, every_pair: bool) -> list[tuple[Family, int]]:
+        removals = rules.removals_needed(self.rules).max(axis=0) * self.need_splits
+        if not every_pair and (self.fixed_of_rules >= 0).all():
+            split = np.any([(play.first[PAIRS] == SPLIT).any(axis=1) for play in self.fixed.plays], axis=0)
             # A hand table is as large as its families need, so one with every removal is kept.
             removals *= split | (np.arange(10) == TEN)
-        may_draw = np.logical_or.reduce(rules.split_may_hit(self._cases)).tolist()
+        may_draw = np.logical_or.reduce(rules.split_may_hit(self.rules)).tolist()
         return [(split_family(rank, may_draw[rank]), int(removals[rank])) for rank in range(10) if removals[rank]]
 
 
-def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A case for each distinct row of the keys (whole, from 0), in rising order; and each case's place among those."""
-    rows = np.column_stack(keys)
-    sizes = [most + 1 for most in rows.max(axis=0).tolist()]
-    if math.prod(sizes) < 2**63:  # numbers sort several times faster than rows do
-        packed = rows @ np.cumprod([1, *sizes[:0:-1]])[::-1]
-    else:
-        packed = rows.astype(">u4", order="C").view(f"V{4 * len(sizes)}").ravel()
-    _, sample, place = np.unique(packed, return_index=True, return_inverse=True)
-    return sample, place
-
-
-def codes(values: np.ndarray) -> np.ndarray:
-    if (values == values[0]).all():  # sorting text is slow
-        return np.zeros(len(values), np.intp)
-    return np.unique(values, return_inverse=True)[1]
-
-
-def take(cases: Columns, indices: np.ndarray) -> Columns:
-    if len(indices) == len(cases["shoe"]) and (indices == np.arange(len(indices))).all():
-        return dict(cases)
-    return {name: column.take(indices, axis=0) for name, column in cases.items()}
+def best_plays(kernels: HostKernels, cases: Columns) -> list[FixedPlay]:
+    """The optimal strategy for each case's shoe, as a table."""
+    everyone = np.arange(len(cases["shoe"]))
+    stages = Stages(kernels, cases, Strategies([], np.full(len(everyone), -1)))
+    stages.tables, policies = kernels.solve(stages.request)
+    openings = stages.openings(everyone)
+    split = split_values(openings, stages.shoes[stages.shoe_of], everyone, cases)
+    first = np.maximum(round_results(openings, everyone, split, cases, ["best_action"])["best_action"], 0)
+    after_split = (
+        openings.split_choice if openings.split_choice.size else np.zeros((len(first), 1, 10, 10, 10), np.int8)
+    )
+    return [FixedPlay(policies[play], first[row], after_split[row]) for row, play in enumerate(stages.play_of.tolist())]

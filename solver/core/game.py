@@ -7,10 +7,11 @@ from typing import Any, Protocol
 import numpy as np
 
 from cutcard.solver.core.backends import THROUGH_CUPY, Backend, GpuUse
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.parameters import Axis, Parameter, Shorthand
 
-# Arrays by name, each with a row per case.
-Columns = dict[str, np.ndarray]
+# Given complete cases and their rows in the job: further columns, which say how to solve them.
+Route = Callable[[Columns, np.ndarray], Columns]
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,11 @@ class Game:
     gpu_use: GpuUse = THROUGH_CUPY
     # Given cases that share no work and the outputs: roughly the seconds that one CPU thread spends in the kernels.
     thread_seconds: Callable[[Columns, Collection[str]], float] = lambda cases, outputs: 0
+    # For a game with a method that pays only in large jobs. Given a function that samples so many of a job's cases,
+    # their number and the outputs. The job as a whole decides, so that no batch changes a case's numbers.
+    route: Callable[[Callable[[int], Columns], int, Collection[str]], Route | None] = lambda sample, count, outputs: (
+        None
+    )
     shorthand: Shorthand | None = None
     # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
     check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None

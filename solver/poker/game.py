@@ -9,7 +9,8 @@ import numpy as np
 
 from cutcard.gpu_kernels.runtime.device import Gpu
 from cutcard.solver.core.backends import Backend, GpuUse
-from cutcard.solver.core.game import Columns, Game
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.game import Game
 from cutcard.solver.poker import cfr
 from cutcard.solver.poker.limits import check_size, thread_seconds
 from cutcard.solver.poker.model.showdowns import equity

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Iterator
 
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
-from cutcard.solver.core.game import Columns
 from cutcard.solver.poker.memory import table_bytes
 from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
 from cutcard.solver.poker.model.tree import MAX_NODES, Betting, TooManyNodesError, build_tree

@@ -6,8 +6,8 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError, InputError, show
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import Choice, Number, NumberList, Text, Whole, number_or_text
 from cutcard.solver.poker.model.cards import (
     HAND_BITS,

@@ -5,7 +5,7 @@ import pytest
 import cutcard
 from cutcard._commands.doctor import findings
 from cutcard.jobs.examples import example_names
-from cutcard.solver.blackjack.kernels.cpu import CpuKernels
+from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
 from tests.support.command import cutcard_command, python
 
 RUN = ["run", "job.toml", "-o", "out.h5"]

@@ -6,7 +6,7 @@ import pytest
 
 import cutcard
 from cutcard.jobs.run import batches
-from cutcard.solver.blackjack.kernels.cpu import CpuKernels
+from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
 from tests.support.solving import assert_agree, random_rules, random_shoe, solve_cases
 
 JOB = {"game": "blackjack", "outputs": ["round_ev"], "sweep": {"decks": [1, 2]}}

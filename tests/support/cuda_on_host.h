@@ -19,6 +19,8 @@ extern char __start_shared_memory[] __attribute__((weak)), __stop_shared_memory[
 
 using std::max;
 using std::min;
+// One fibre runs at a time.
+static void atomicMax(int* place, int value) { *place = max(*place, value); }
 
 struct Dim3 { unsigned x, y, z; };
 static Dim3 threadIdx, blockIdx, blockDim, gridDim;

@@ -46,6 +46,10 @@ class Memory:
         stream.copies.append((stream.queued()[1], out, data))
         return out
 
+    def fill(self, value):
+        self.use()
+        self.data[:], self.written = value, self.cupy.current_stream().queued()
+
     def __getitem__(self, part):
         return Memory(self.cupy, self.data[part], self.written)
 
@@ -155,7 +159,7 @@ class HostCupy:
     def _build(self, code, options):
         program = self.build_folder / f"kernels{abs(hash(code))}"
         if not program.exists():
-            names = re.findall(r'extern "C" __global__ void (?:__launch_bounds__\(\w+\) )?(\w+)', code)
+            names = re.findall(r'extern "C" __global__ void (?:__launch_bounds__\([^)]*\) )?(\w+)', code)
             choices = "".join(f'if (!strcmp(argv[1], "{name}")) return host::launch({name});\n' for name in names)
             source = f'#include "{HEADER}"\n{code}\nint main(int, char** argv) {{\n{choices}return 1;\n}}\n'
             subprocess.run(

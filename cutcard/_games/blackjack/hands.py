@@ -13,8 +13,8 @@ from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
 from cutcard.solver.blackjack.values import explain
 from cutcard.solver.core.backends import select_backend
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.game import Columns
 
 _OUTPUTS = ("stand_ev", "hit_ev", "double_ev", "split_ev")
 

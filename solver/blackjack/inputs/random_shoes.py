@@ -10,8 +10,8 @@ import numpy as np
 
 from cutcard.solver.blackjack.cards import ONE_DECK
 from cutcard.solver.blackjack.parameters import MAX_DECKS
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show, suggest
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import Whole
 
 _KEYS = ("count", "decks", "cards_left", "seed")

@@ -1,143 +1,174 @@
-"""The kernels on a GPU: hands the plan and its definitions to gpu_kernels."""
+"""The kernels on a GPU: hands the plan and its definitions to gpu_kernels.
+
+The dealer's chances depend only on all the cards that are gone, whichever hand holds them. So the GPU sums each such
+multiset once, for every ending, and the hands of all families and removals look theirs up.
+"""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
-from cutcard.gpu_kernels.blackjack.launcher import BlackjackLauncher, HandWork, blackjack_program
+from cutcard.gpu_kernels.blackjack import layout
+from cutcard.gpu_kernels.blackjack.launcher import BlackjackLauncher, Graphs, HandWork, Phase, Rounds
 from cutcard.gpu_kernels.runtime.device import Gpu
-from cutcard.gpu_kernels.runtime.program import Program
-from cutcard.solver.blackjack import rules
-from cutcard.solver.blackjack.cards import ACE, NATURAL, OPENING_COUNT, TEN
-from cutcard.solver.blackjack.kernels.interface import DRAW_ONE, HIT, PLAY, SLOTS_PER_REMOVAL, STAND, TIE, Request
-from cutcard.solver.blackjack.plan.dealer import (
-    BIN,
-    CELL,
-    FINISH,
-    OUTCOMES,
-    PREFIX,
-    TERM,
-    UPCARD,
-    DealerPlan,
-    dealer_plan,
-    finishes,
-    most_for_an_upcard,
-)
-from cutcard.solver.blackjack.plan.hands import GROUP, HAND, STANDINGS, unsplit_family
-from cutcard.solver.blackjack.shoes import ALL_RANKS, SHOE, SPAN
+from cutcard.gpu_kernels.runtime.program import Program, read_source
+from cutcard.solver.blackjack import cards, payoffs, results, rules, shoes
+from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, WIDE_CARD, unpack_wide
+from cutcard.solver.blackjack.kernels import interface
+from cutcard.solver.blackjack.kernels.cuda_source import dealer_source
+from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, HostKernels, Request, policy_layers
+from cutcard.solver.blackjack.plan import decisions
+from cutcard.solver.blackjack.plan.dealer import FINISH, OUTCOMES, finishes
+from cutcard.solver.blackjack.plan.hands import HAND, Family, all_hands, split_family, unsplit_family
+from cutcard.solver.blackjack.plan.polynomial import FACTOR, RUN, Polynomial
 from cutcard.solver.blackjack.stages import Stages
+from cutcard.solver.blackjack.strategy import charts
 from cutcard.solver.blackjack.values.splits import exact_weights
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
-# One case's rules. `fixed` is its strategy's row of the fixed actions, or -1.
-ROUND = np.dtype(
-    [
-        ("blackjack_pays", "f8"),
-        *((name, "i4") for name in ("play", "choosing", "fixed")),
-        *((name, "u1", (10,)) for name in ("limit", "checked", "late", "early", "split_hit")),
-        ("may_double", "u1", (OPENING_COUNT,)),
-        ("split_double", "u1", (100,)),
-    ],
-    align=True,
-)
 _MOST_SLOTS = OPENING_COUNT + SLOTS_PER_REMOVAL * len(exact_weights())
 
 
 class CudaKernels:
     # Bounds host memory; the launcher cuts a batch further where the GPU has too little free.
-    shoes_per_batch = 4096
+    shoes_per_batch = 16_384
 
     def __init__(self, gpu: Gpu) -> None:
         self._launcher = _launcher(gpu)
 
+    @property
+    def on_host(self) -> HostKernels:
+        from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
+
+        return CpuKernels()
+
     def hand_tables(self, request: Request) -> np.ndarray:
         return self._launcher.hand_tables(_hand_work(request))
 
-    def finish_rounds(self, stages: Stages, cases: Columns, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
-        rounds = np.zeros(len(stages.play_of), ROUND)
-        strategies = {play: index for index, play in enumerate(stages.distinct_fixed)}
-        rounds["play"], rounds["choosing"] = stages.play_of, rules.removals_choosing(cases)
-        rounds["fixed"] = [strategies[play] if play else -1 for play in stages.fixed]
-        rounds["blackjack_pays"] = cases["blackjack_pays"]
-        # Where no split is asked for, the hand tables have no slots for one.
-        rounds["limit"] = rules.hand_limits(cases) if stages.need_splits else 1
-        rounds["checked"], rounds["may_double"] = rules.checked_upcards(cases), rules.may_double(cases)
-        rounds["late"], rounds["early"] = rules.surrenders(cases)
-        rounds["split_hit"], rounds["split_double"] = (
-            rules.split_may_hit(cases),
-            rules.split_may_double(cases).reshape(-1, 100),
-        )
-
-        actions = np.zeros((max(len(strategies), 1), _MOST_SLOTS, 10), np.uint8)
-        for play, own in zip(strategies, actions, strict=False):
+    def finish_rounds(self, stages: Stages, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
+        order = stages.play_of.argsort(kind="stable")
+        cases = np.empty(len(order), layout.CASE)
+        cases["play"], cases["round"] = stages.play_of[order], stages.rules_of[order]
+        actions = np.zeros((max(len(stages.fixed.plays), 1), _MOST_SLOTS, 10), np.uint8)
+        for play, own in zip(stages.fixed.plays, actions, strict=False):
             layers = np.minimum(np.arange(len(exact_weights())), len(play.after_split) - 1)
             own[:] = np.concatenate([play.first, play.after_split[layers].reshape(-1, 10)])
-        order = stages.play_of.argsort(kind="stable")
-        found = self._launcher.finish_rounds(
-            _hand_work(stages.whole_request()), rounds[order], exact_weights(), actions, outputs
-        )
-        return order, {name: values.view(np.int8 if name == "best_action" else float) for name, values in found.items()}
+        rounds = Rounds(cases, _rounds(stages), exact_weights(), actions)
+        return order, self._launcher.finish_rounds(_hand_work(stages.request), rounds, outputs)
 
     def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
-        return self._launcher.sum_finishes(counts.astype(np.int32), finishes(hit_soft_17)).reshape(
-            -1, 10, len(OUTCOMES)
-        )
+        return self._launcher.sum_finishes(counts, finishes(hit_soft_17)).reshape(-1, 10, len(OUTCOMES))
+
+    def evaluate(self, polynomial: Polynomial, counts: np.ndarray) -> np.ndarray:
+        return self._launcher.evaluate(polynomial, counts)
+
+
+def _rounds(stages: Stages) -> np.ndarray:
+    cases, rounds = stages.rules, np.zeros(len(stages.fixed_of_rules), layout.ROUND)
+    rounds["choosing"], rounds["fixed"] = rules.removals_choosing(cases), stages.fixed_of_rules
+    rounds["blackjack_pays"] = cases["blackjack_pays"]
+    # Where no split is asked for, the hand tables have no slots for one.
+    rounds["limit"] = rules.hand_limits(cases) if stages.need_splits else 1
+    rounds["checked"], rounds["may_double"] = rules.checked_upcards(cases), rules.may_double(cases)
+    rounds["late"], rounds["early"] = rules.surrenders(cases)
+    rounds["split_hit"] = rules.split_may_hit(cases)
+    rounds["split_double"] = rules.split_may_double(cases).reshape(-1, 100)
+    return rounds
 
 
 def _hand_work(request: Request) -> HandWork:
-    work = [
-        (family, dealer_plan(family.pair_rank, request.hit_soft_17), removals) for family, removals in request.families
-    ]
-    return HandWork(request.counts.astype(np.int32), request.plays, request.policies, work, request.slots)
+    split = tuple((family.pair_rank, family.may_draw, removals) for family, removals in request.families[1:])
+    phases = [_unsplit_phase(), _split_phase(split)] if split else [_unsplit_phase()]
+    choosing = request.plays["choosing"][request.plays["policy"] < 0]
+    return HandWork(
+        request.counts,
+        request.plays,
+        _graphs(tuple(request.graphs)),
+        phases,
+        request.payouts,
+        request.policies,
+        policy_layers(int(choosing.max(initial=0))),
+        request.slots,
+        dealer_program(request.hit_soft_17, payoffs.needs_22(request.payouts)),
+    )
+
+
+@lru_cache(maxsize=16)
+def _graphs(graphs: tuple[decisions.Graph, ...]) -> Graphs:
+    return Graphs(all_hands(), *decisions.stacked(graphs))
+
+
+@cache
+def _unsplit_phase() -> Phase:
+    return _phase([(unsplit_family(), 1)])
+
+
+@lru_cache(maxsize=16)
+def _split_phase(families: tuple[tuple[int, bool, int], ...]) -> Phase:
+    return _phase([(split_family(pair, may_draw), removals) for pair, may_draw, removals in families])
+
+
+def _phase(families: list[tuple[Family, int]]) -> Phase:
+    records, packed, multisets = np.zeros(len(families), layout.FAMILY), all_hands()["cards"] @ WIDE_CARD, []
+    for index, (family, removals) in enumerate(families):
+        roots, openings = decisions.ROOTS if family.may_draw else 1, np.resize(family.openings, OPENING_COUNT)
+        places = family.first_slot, sum(map(len, multisets)), len(family.openings)
+        records[index] = family.pair_rank, family.other_pair_cards, removals, roots, *places, openings
+        for gone in range(family.other_pair_cards, family.other_pair_cards + removals):
+            # A hand outside the family is never looked up, and is given any member's multiset.
+            own = np.full(len(packed), packed[family.members[0]])
+            own[family.members] = packed[family.members]
+            multisets.append(own + gone * WIDE_CARD[family.pair_rank])
+    every = np.concatenate(multisets)
+    spare_aces = unpack_wide(every)[:, ACE] % layout.ACES_PER_ROW
+    firsts, row_of = np.unique(every - spare_aces * WIDE_CARD[ACE], return_inverse=True)
+    rows = np.zeros(len(firsts), layout.ROW)
+    rows["cards"], rows["size"] = unpack_wide(firsts), unpack_wide(firsts).sum(axis=1)
+    return Phase(records, rows, (row_of * layout.ACES_PER_ROW + spare_aces).astype(np.int32))
 
 
 @cache
 def program() -> Program:
-    dealers = [dealer_plan(rank, hit_soft_17) for rank in range(10) for hit_soft_17 in (False, True)]
-    constants = {
-        "ACE": ACE,
-        "TEN": TEN,
-        "ALL_RANKS": ALL_RANKS,
-        "SPAN": SPAN,
-        "STANDINGS": STANDINGS,
-        "STAND": STAND,
-        "HIT": HIT,
-        "DRAW_ONE": DRAW_ONE,
-        "SLOTS_PER_REMOVAL": SLOTS_PER_REMOVAL,
-        "TIE": TIE,
-        "NATURAL": int(NATURAL),
-        "OPENING_COUNT": OPENING_COUNT,
+    records = {"Play": interface.PLAY, "Node": decisions.NODE, "Option": decisions.OPTION, "Payout": payoffs.PAYOUT}
+    records |= {"Hand": HAND, "Finish": FINISH, "Factor": FACTOR, "Run": RUN}
+    records |= {"Family": layout.FAMILY, "Round": layout.ROUND, "Case": layout.CASE}
+    constants = _shared_constants() | {
+        "HAND_COUNT": len(all_hands()),
+        "LEVELS": len(decisions.decision_graph(0).levels) - 1,
         "MOST_SLOTS": _MOST_SLOTS,
         "MOST_SPLIT_HANDS": exact_weights().shape[1] - 1,
-        "MAX_HANDS": len(unsplit_family().hands),
-        "MAX_PREFIXES": most_for_an_upcard(dealers, "first_prefix"),
-        "MAX_BINS": most_for_an_upcard(dealers, "first_bin"),
-        "MAX_TERMS": max(map(_most_terms, dealers)),
-        "MAX_CELLS": most_for_an_upcard(dealers, "first_cell"),
+        "NATURAL": int(cards.NATURAL),
     }
-    records = {
-        "Shoe": SHOE,
-        "Play": PLAY,
-        "Round": ROUND,
-        "Hand": HAND,
-        "Group": GROUP,
-        "Finish": FINISH,
-        "Upcard": UPCARD,
-        "Prefix": PREFIX,
-        "Term": TERM,
-        "Bin": BIN,
-        "Cell": CELL,
-    }
-    return blackjack_program(constants, records)
+    for module, names in (
+        (cards, "OPENING_COUNT"),
+        (payoffs, "LIVE TOTAL_22 TOTAL_21"),
+        (decisions, "NOTHING DEALT STANDING ROOTS STAND HIT DRAW_ONE"),
+        (charts, "DOUBLE SPLIT SURRENDER"),
+        (results, "NO_ACTION"),
+        (interface, "TIE SLOTS_PER_REMOVAL"),
+    ):
+        constants |= {name: getattr(module, name) for name in names.split()}
+    return Program(_sources("shoes", "tables", "player", "rounds"), constants, records)
 
 
-def _most_terms(dealer: DealerPlan) -> int:
-    """For one upcard."""
-    if (dealer.terms["orderings"].astype(np.float32) != dealer.terms["orderings"]).any():
-        raise OverflowError("the kernel holds orderings as float32")
-    firsts = dealer.bins["first_term"][dealer.upcards["first_bin"][:-1], 0]
-    return int(np.diff(firsts, append=len(dealer.terms)).max())
+@cache
+def dealer_program(hit_soft_17: bool, with_22: bool) -> Program:
+    body = _sources("shoes", "dealer") + dealer_source(hit_soft_17, with_22)
+    return Program(body, _shared_constants(), {"Row": layout.ROW})
+
+
+def _shared_constants() -> dict[str, int | float]:
+    constants: dict[str, int | float] = {"ACE": ACE, "TEN": cards.TEN, "ALL_RANKS": shoes.ALL_RANKS, "SPAN": shoes.SPAN}
+    return (
+        constants
+        | {"ENDINGS": payoffs.ENDINGS}
+        | {name: getattr(layout, name) for name in ("THREADS", "WARP", "ACES_PER_ROW")}
+    )
+
+
+def _sources(*names: str) -> str:
+    return "\n".join(read_source(f"blackjack/{name}.cu") for name in names)
 
 
 @cache

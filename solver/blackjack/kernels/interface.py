@@ -1,30 +1,50 @@
-"""What each back end's kernels are asked for."""
+"""What each back end's kernels are asked for.
 
-from dataclasses import dataclass
-from typing import Protocol
+A hand table is [root, slot, upcard]: the returns of the two-card hands' options. Its slots are the 55 unsplit hands,
+and then [further pair cards removed, pair, second card].
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from cutcard.solver.blackjack.cards import OPENING_COUNT
+from cutcard.solver.blackjack.payoffs import EVEN_MONEY, needs_22
+from cutcard.solver.blackjack.plan.dealer import DealerPlan, dealer_plan
+from cutcard.solver.blackjack.plan.decisions import Graph
 from cutcard.solver.blackjack.plan.hands import Family
+from cutcard.solver.blackjack.plan.polynomial import Polynomial
 
-# A later action must be better by this share of the stake, so that rounding never decides an exact tie.
+# A later option must be better by this share of the stake, so that rounding never decides an exact tie.
 TIE = 1e-13
-
-# A hand table is [option, slot, upcard], in returns. DRAW_ONE is one card and then standing, on a single stake.
-STAND, HIT, DRAW_ONE = range(3)
-# Slots: the 55 unsplit hands, then [further pair cards removed, pair, second card].
 SLOTS_PER_REMOVAL = 100
 
-# One way of playing one shoe. A split hand chooses afresh while fewer than `choosing` further pair cards are gone;
-# after that it repeats its last choice, or the unsplit hand's if it has made none.
+# One way of playing one shoe, on one of the request's graphs. A split hand chooses afresh while fewer than `choosing`
+# further pair cards are gone; after that it repeats its last choice, or the unsplit hand's if it has made none.
 # Where `policy` is not -1, no hand chooses: each follows a layer of the request's policies, counted from that one.
-PLAY = np.dtype([("shoe", "i4"), ("charlie", "i4"), ("choosing", "i4"), ("policy", "i4")], align=True)
+PLAY = np.dtype([("shoe", "i4"), ("graph", "i4"), ("choosing", "i4"), ("policy", "i4")], align=True)
 
 
 def policy_layer(family: Family, removed: int, choosing: int) -> int:
-    """A fixed strategy has a layer for unsplit hands, and one for each choice that a split hand would make afresh."""
+    """A policy has a layer for unsplit hands, and one for each choice that a split hand makes afresh."""
     return 1 + family.pair_rank * choosing + min(removed, choosing - 1) if family.other_pair_cards and choosing else 0
+
+
+def policy_layers(choosing: int) -> int:
+    return 1 + 10 * choosing
+
+
+def best_of(options: Sequence[np.ndarray], stake: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The best option's value and its index; the earlier one wins a tie."""
+    best, choice = options[0], np.zeros(stake.shape, dtype=np.int8)
+    margin = TIE * stake
+    for index, option in enumerate(options[1:], start=1):
+        better = option > best + margin
+        best = np.where(better, option, best)
+        np.maximum(choice, better * np.int8(index), out=choice)
+    return best, choice
 
 
 @dataclass(frozen=True)
@@ -34,18 +54,59 @@ class Request:
     plays: np.ndarray  # PLAY, in order of shoe
     # The unsplit family first; each with how many counts of further pair cards (0, 1 ...) to solve it for.
     families: list[tuple[Family, int]]
-    policies: np.ndarray  # [layer, upcard, unsplit hand]: hit
+    graphs: list[Graph]
+    policies: np.ndarray  # [layer, upcard, option]: it is taken
+    payouts: np.ndarray = field(default_factory=lambda: EVEN_MONEY)
 
     @property
     def slots(self) -> int:
         return OPENING_COUNT + SLOTS_PER_REMOVAL * max((removals for _, removals in self.families[1:]), default=0)
 
+    def dealer(self, family: Family) -> DealerPlan:
+        return dealer_plan(family.pair_rank, self.hit_soft_17, needs_22(self.payouts))
+
+
+class Deal(NamedTuple):
+    """One shoe and upcard, with 0, 1 ... further cards of a pair's rank gone."""
+
+    shoe: np.void  # as `tables_of_shoes` gives it
+    hit_soft_17: bool
+    upcard: int
+    pair_rank: int
+    removals: int
+
+
+class Holdings(NamedTuple):
+    """Sets of the player's cards, each of some kind and with a weight."""
+
+    cards: np.ndarray  # packed wide
+    kinds: np.ndarray
+    weights: np.ndarray
+
 
 class Kernels(Protocol):
     shoes_per_batch: int
+
+    @property
+    def on_host(self) -> "HostKernels":
+        """These, or for a GPU the processor's."""
 
     def hand_tables(self, request: Request) -> np.ndarray:
         """A hand table for each play; zero in the slots that were not asked for."""
 
     def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         """[shoe, upcard, outcome]: the chance of that upcard and that outcome together."""
+
+    def evaluate(self, polynomial: Polynomial, counts: np.ndarray) -> np.ndarray:
+        """Its value for each shoe."""
+
+
+class HostKernels(Kernels, Protocol):
+    def solve(self, request: Request) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The hand tables; and for each play, the options [layer, upcard, option] that it takes where it comes."""
+
+    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        """[kind, removal, ending]: the weighted sum of W of a holding together with the dealer's ending."""
+
+    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        """[kind, kind, removal, ending]: likewise for every ordered pair of holdings, taken together."""

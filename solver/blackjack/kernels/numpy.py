@@ -1,76 +1,153 @@
-"""The kernels in NumPy: the readable statement of what the other back ends do."""
+"""The kernels in NumPy: the readable statement of what the other back ends do.
+
+The return of standing on the cards H is, in full,
+
+    sum over the dealer's terms D of orderings(D) * weight(H's standing, D's ending) * W(H + D).
+
+`ending_chances` takes that sum as it stands. `stand_returns` takes it in the three steps of plan/dealer.py, which is
+far quicker. `play` then works through the graph of plan/decisions.py, children first.
+"""
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import unpack
+from cutcard.solver.blackjack.cards import unpack, unpack_wide
 from cutcard.solver.blackjack.kernels.interface import (
-    DRAW_ONE,
-    HIT,
     SLOTS_PER_REMOVAL,
-    STAND,
-    TIE,
+    Deal,
+    Holdings,
     Request,
+    best_of,
     policy_layer,
+    policy_layers,
 )
-from cutcard.solver.blackjack.plan.dealer import OUTCOMES, DealerPlan, dealer_plan, finishes
-from cutcard.solver.blackjack.plan.hands import STANDINGS, Family, outer_cards, unsplit_family
+from cutcard.solver.blackjack.payoffs import ENDINGS, ending_weights, needs_22
+from cutcard.solver.blackjack.plan.dealer import OUTCOMES, DealerPlan, dealer_plan, dealer_terms, finishes
+from cutcard.solver.blackjack.plan.decisions import DEALT, ROOTS, STANDING, UNBEATEN, Graph, roots_of
+from cutcard.solver.blackjack.plan.hands import Family, all_hands, outer_cards
+from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import ALL_RANKS, deal_chance, tables_of_shoes, upcard_chances
+
+_HANDS_AT_ONCE = 256
 
 
 class NumpyKernels:
     shoes_per_batch = 1
 
+    @property
+    def on_host(self) -> "NumpyKernels":
+        return self
+
     def hand_tables(self, request: Request) -> np.ndarray:
-        tables = np.zeros((len(request.plays), 3, request.slots, 10))
+        return self.solve(request)[0]
+
+    def solve(self, request: Request) -> tuple[np.ndarray, list[np.ndarray]]:
+        tables, policies = np.zeros((len(request.plays), ROOTS, request.slots, 10)), []
+        for _, _, choosing, first_layer in request.plays.tolist():
+            shape = policy_layers(choosing), *request.policies.shape[1:]
+            policies.append(np.zeros(shape, bool) if first_layer < 0 else request.policies[first_layer:][: shape[0]])
         for index, shoe in enumerate(tables_of_shoes(request.counts)):
-            rows = np.flatnonzero(request.plays["shoe"] == index)
-            hits = np.zeros((len(rows), len(unsplit_family().hands), 10), dtype=bool)
             for family, removals in request.families:
-                dealer = dealer_plan(family.pair_rank, request.hit_soft_17)
-                stand = np.stack([stand_returns(shoe, family, dealer, up, removals) for up in range(10)], axis=-1)
-                for row, policy in zip(rows, hits, strict=True):
-                    play_family(shoe, family, request.plays[row], stand, policy, request.policies, tables[row])
-        return tables
+                sources = sources_of(shoe, family, removals, request.hit_soft_17, request.payouts)
+                for row in np.flatnonzero(request.plays["shoe"] == index).tolist():
+                    _, graph, choosing, first_layer = request.plays[row].item()
+                    returns = play(request.graphs[graph], family, sources, policies[row], choosing, first_layer < 0)
+                    report(family, returns, tables[row])
+        return tables, policies
 
     def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
         hands, first = finishes(hit_soft_17)
         chances = hands["orderings"] * deal_chance(tables_of_shoes(counts), hands["cards"])
         return _sum_runs(chances, first[:-1], first[1:]).reshape(len(counts), 10, len(OUTCOMES))
 
+    def evaluate(self, polynomial: Polynomial, counts: np.ndarray) -> np.ndarray:
+        runs, values = polynomial.runs, np.empty(len(counts))
+        for index in range(len(counts)):
+            ways = tables_of_shoes(counts[[index]])["ways"][0]
+            factors = ways[polynomial.factors["ranks"], polynomial.factors["counts"]].prod(axis=1)
+            sums = np.add.reduceat(polynomial.coefficients * factors[polynomial.low_factors], runs["first_term"])
+            values[index] = (sums * factors[runs["factors"]].prod(axis=1)).sum()
+        return values
 
-def stand_returns(shoe: np.void, family: Family, dealer: DealerPlan, upcard: int, removals: int) -> np.ndarray:
-    """The return of standing against one upcard, as [further pair cards removed, hand]."""
+    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        distinct, same = np.unique(holdings.cards, return_inverse=True)
+        chances = ending_chances(deal, unpack_wide(distinct)).reshape(len(distinct), -1)
+        sums = [np.bincount(holdings.kinds, holdings.weights * column[same], kinds) for column in chances.T]
+        return np.transpose(sums).reshape(kinds, deal.removals, ENDINGS)
+
+    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        one, other = np.indices((len(holdings.cards),) * 2).reshape(2, -1)
+        cards, own_kinds, weights = holdings
+        pairs = Holdings(
+            cards[one] + cards[other], own_kinds[one] * kinds + own_kinds[other], weights[one] * weights[other]
+        )
+        return self.tally(deal, pairs, kinds**2).reshape(kinds, kinds, deal.removals, ENDINGS)
+
+
+def ending_chances(deal: Deal, cards: np.ndarray, with_22: bool = False) -> np.ndarray:
+    """[multiset, removal, ending]: W of the player's cards, the pair cards that are gone, and the dealer's ending."""
+    terms, ways, pair = dealer_terms(deal.hit_soft_17, with_22), deal.shoe["ways"], deal.pair_rank
+    own = terms.upcards == deal.upcard
+    theirs = terms.cards[own]
+    by_ending = terms.orderings[own, None] * (terms.endings[own, None] == np.arange(ENDINGS))
+
+    def times_terms(rank: int, mine: np.ndarray, dealers: np.ndarray) -> np.ndarray:
+        return ways[rank, np.arange(mine.max() + 1)[:, None] + dealers][mine]
+
+    found = np.empty((len(cards), deal.removals, ENDINGS))
+    for start in range(0, len(cards), _HANDS_AT_ONCE):
+        mine = cards[start : start + _HANDS_AT_ONCE].astype(np.intp)
+        others = np.prod([times_terms(rank, mine[:, rank], theirs[:, rank]) for rank in range(10) if rank != pair], 0)
+        for gone in range(deal.removals):
+            pairs = times_terms(pair, mine[:, pair] + gone, theirs[:, pair])
+            divisors = times_terms(ALL_RANKS, mine.sum(axis=1) + gone, theirs.sum(axis=1))
+            found[start : start + len(mine), gone] = (others * pairs * divisors) @ by_ending
+    return found
+
+
+def sources_of(shoe: np.void, family: Family, removals: int, hit_soft_17: bool, payouts: np.ndarray) -> np.ndarray:
+    """[source, hand, removal, upcard], filled for the family's hands."""
+    sources = np.zeros((STANDING + len(payouts), len(all_hands()), removals, 10))
+    cards, dealer = all_hands()["cards"][family.members], dealer_plan(family.pair_rank, hit_soft_17, needs_22(payouts))
+    for removed in range(removals):
+        gone = (family.other_pair_cards + removed) * (np.arange(10) == family.pair_rank)
+        dealt, live = upcard_chances(np.array([shoe]), cards + gone)
+        sources[DEALT, family.members, removed], sources[UNBEATEN, family.members, removed] = dealt[0], live[0]
+    for source, payout in enumerate(payouts, start=STANDING):
+        for upcard in range(10):
+            sources[source, family.members, :, upcard] = stand_returns(shoe, family, dealer, upcard, removals, payout)
+    return sources
+
+
+def stand_returns(
+    shoe: np.void, family: Family, dealer: DealerPlan, upcard: int, removals: int, payout: np.void
+) -> np.ndarray:
+    """The return of standing against one upcard, as [member, further pair cards removed]."""
     start, end = dealer.upcards[upcard : upcard + 2]
     bins = dealer.bins[start["first_bin"] : end["first_bin"]]
     cells = dealer.cells[start["first_cell"] : end["first_cell"]]
-    cards = family.hands["cards"].astype(np.intp)
-    left, ways = shoe["left"], shoe["ways"]
+    hands = all_hands()[family.members]
+    cards, left, ways = hands["cards"].astype(np.intp), shoe["left"], shoe["ways"]
 
     # Outer ranks, once for each group: the ways to draw the group's cards and then each of the dealer's prefixes.
-    held = unpack(outer_cards(cards[family.members[family.groups["first_member"]]], family.pair_rank))
+    held = unpack(outer_cards(cards[family.groups["first_member"]], family.pair_rank))
     products = [ways[np.arange(10), held].prod(axis=1)]
     for parent, rank, seen in dealer.prefixes[start["first_prefix"] + 1 : end["first_prefix"]].tolist():
         products.append(products[parent] * left[rank, held[:, rank] + seen])
     runs = bins["first_term"] - bins["first_term"][0, 0]
     terms = dealer.terms[bins["first_term"][0, 0] : bins["first_term"][-1, -1]]
     weighted = np.column_stack(products)[:, terms["prefix"]] * terms["orderings"]
-    sums = _sum_runs(weighted, runs[:, :-1].ravel(), runs[:, 1:].ravel()).reshape(-1, len(bins), STANDINGS)
-
-    # Two units come back if there is no natural, less two for each higher total and one for an equal total.
-    no_natural, totals = sums[..., :1], sums[..., 1:]
-    paid = 2 * no_natural - 2 * np.cumsum(np.insert(totals, 0, 0, axis=-1), axis=-1)
-    paid[..., :-1] -= totals
+    sums = _sum_runs(weighted, runs[:, :-1].ravel(), runs[:, 1:].ravel()).reshape(-1, len(bins), ENDINGS)
+    paid = sums @ ending_weights(payout).T
 
     # The inner rank, once for each hand.
-    group_of = np.empty(len(cards), dtype=np.intp)
-    group_of[family.members] = np.repeat(np.arange(len(held)), np.diff(family.groups["end_member"], prepend=0))
+    group_of = np.repeat(np.arange(len(held)), np.diff(family.groups["end_member"], prepend=0))
     inner_ways = ways[family.inner_rank, cards[:, [family.inner_rank]] + bins["inner_cards"]]
-    by_cell = _sum_runs(paid[group_of, :, family.hands["standing"]] * inner_ways, cells["first_bin"], cells["end_bin"])
+    by_cell = _sum_runs(paid[group_of, :, hands["standing"]] * inner_ways, cells["first_bin"], cells["end_bin"])
 
     # The pair rank and the count of all cards: the only factors that a resplit changes.
     pair_cards = cards[:, [family.pair_rank]] + cells["pair_cards"]
     all_cards = cards.sum(axis=1, keepdims=True) + cells["pair_cards"] + cells["other_cards"]
-    return np.stack(
+    return np.column_stack(
         [
             (by_cell * ways[family.pair_rank, pair_cards + gone] * ways[ALL_RANKS, all_cards + gone]).sum(axis=1)
             for gone in range(family.other_pair_cards, family.other_pair_cards + removals)
@@ -78,41 +155,43 @@ def stand_returns(shoe: np.void, family: Family, dealer: DealerPlan, upcard: int
     )
 
 
-def play_family(
-    shoe: np.void,
-    family: Family,
-    play: np.void,
-    stand: np.ndarray,
-    hits: np.ndarray,
-    policies: np.ndarray,
-    table: np.ndarray,
-) -> None:
-    """Fill a family's slots of a hand table. `hits[unsplit hand, upcard]` is the policy, read or rewritten."""
-    hands = family.hands
-    drawn = (np.arange(10) < hands["draws"][:, None])[:, :, None]
-    is_charlie = (hands["size"] == play["charlie"])[:, None]
+def play(
+    graph: Graph, family: Family, sources: np.ndarray, policy: np.ndarray, choosing: int = 0, chooses: bool = False
+) -> np.ndarray:
+    """[option, removal, upcard]: each option's return. `policy[layer, upcard, option]` is followed, or else filled."""
+    removals = sources.shape[2]
+    layers = [policy_layer(family, removed, choosing) for removed in range(removals)]
+    afresh = range(min(choosing if family.other_pair_cards else 1, removals) if chooses else 0)
+    returns, taken = np.zeros((len(graph.options), removals, 10)), np.zeros((len(graph.nodes), removals, 10))
 
-    def after_drawing(returns: np.ndarray, which: slice | np.ndarray) -> np.ndarray:
-        return np.where(drawn[which], returns[hands["child"][which]], 0).sum(axis=1)
+    def work_out(numbers: np.ndarray) -> None:
+        options = graph.options[numbers]
+        total = options["factor"][:, None, None] * sources[options["source"], options["hand"]]
+        for rank in range(options["draws"].max(initial=0)):
+            drawing = options["draws"] > rank
+            total[drawing] += taken[options["child"][drawing, rank]]
+        returns[numbers] = total
 
-    for removed, standing in enumerate(stand):
-        gone = (family.other_pair_cards + removed) * (np.arange(10) == family.pair_rank)
-        live = upcard_chances(np.array([shoe]), hands["cards"] + gone)[1][0]
-        best = np.zeros_like(standing)
-        if is_fixed := play["policy"] >= 0:
-            hits = policies[play["policy"] + policy_layer(family, removed, play["choosing"])].T
-        for level in map(slice, family.levels[:-1], family.levels[1:]):
-            hitting = after_drawing(best, level)
-            identity = hands["identity"][level]
-            if not is_fixed and (not family.other_pair_cards or removed < play["choosing"]):
-                hits[identity] = hitting > standing[level] + TIE * live[level]
-            chosen = np.where(hits[identity], hitting, standing[level])
-            best[level] = np.where(is_charlie[level], 2 * live[level], chosen)
+    own_nodes = np.flatnonzero(np.isin(graph.nodes["hand"], family.members))
+    for level in filter(len, np.split(own_nodes, np.searchsorted(own_nodes, graph.levels))):
+        first, end = graph.nodes["first_option"][level], graph.nodes["end_option"][level]
+        # [place, node]; a node with fewer options repeats its last.
+        options = np.minimum(first + np.arange((end - first).max())[:, None], end - 1)
+        work_out(options.ravel())
+        for removed in afresh:
+            _, choice = best_of(list(returns[options, removed]), sources[UNBEATEN, graph.nodes["hand"][level], removed])
+            policy[layers[removed], np.arange(10), first[:, None] + choice] = True
+        for place in options:
+            taken[level] = np.where(policy[:, :, place][layers].transpose(2, 0, 1), returns[place], taken[level])
+    work_out(roots_of(family.openings)[: ROOTS if family.may_draw else 1].ravel())
+    return returns
 
+
+def report(family: Family, returns: np.ndarray, table: np.ndarray) -> None:
+    """Fill a family's slots of a hand table."""
+    for removed in range(returns.shape[1]):
         slots = family.first_slot + removed * SLOTS_PER_REMOVAL + np.arange(len(family.openings))
-        table[STAND, slots] = standing[family.openings]
-        table[HIT, slots] = after_drawing(best, family.openings)
-        table[DRAW_ONE, slots] = after_drawing(standing, family.openings)
+        table[:, slots] = returns[roots_of(family.openings), removed]
 
 
 def _sum_runs(values: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:

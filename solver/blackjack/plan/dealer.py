@@ -1,9 +1,18 @@
 """The dealer's finished hands, as index tables that depend on no case.
 
-A term is a multiset of the dealer's cards, upcard included, with the number of orders in which it can be drawn.
-For one family of player's hands the terms are summed in three steps, each shared by more work than the next:
+A term is a multiset D of the dealer's cards, upcard included, with the number of orders in which it can be drawn.
+The chance of an ending together with the player's cards H is the sum of orderings(D) * W(H + D) over its terms. Under
+a ten, some of the terms that end on 17 are
 
-    bin   terms that differ only in their outer cards and outcome; summed once for a group of hands
+    cards      orderings
+    T,7        1
+    T,2,5      2    either card may come first
+    T,A,6      1    an ace first would be a natural
+    T,A,2,4    4
+
+W is a product over ranks. So for one family of hands the sum takes three steps, each shared by more hands than the next:
+
+    bin   terms that differ only in their outer cards and ending; summed once for a group of hands
     cell  bins that differ only in how many cards are of the inner rank; summed once for a hand
     all   cells; summed for each number of pair cards that a split may have removed
 """
@@ -14,18 +23,20 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack.cards import CARD, NATURAL_RANK, PACKED_BITS, best_total, dealer_stops, unpack
-from cutcard.solver.blackjack.plan.hands import STANDINGS, inner_rank_for, outer_cards, run_bounds
+from cutcard.solver.blackjack.payoffs import ENDINGS, LIVE, TOTAL_21, TOTAL_22
+from cutcard.solver.blackjack.plan.hands import inner_rank_for, outer_cards, run_bounds
 
 OUTCOMES = ("17", "18", "19", "20", "21", "bust", "natural")
 _BUST, _NATURAL = OUTCOMES.index("bust"), OUTCOMES.index("natural")
+MOST_DEALER_CARDS = 13
+_COUNTS = MOST_DEALER_CARDS + 1
 
 FINISH = np.dtype([("orderings", "f8"), ("cards", "u1", (10,)), ("size", "u1")], align=True)
 # A node in a prefix tree of outer cards: its parent's cards and one more, after `seen` others of that rank.
 PREFIX = np.dtype([("parent", "u2"), ("rank", "u1"), ("seen", "u1")], align=True)
 TERM = np.dtype([("orderings", "f8"), ("prefix", "u4")], align=True)
-# A bin's terms come in STANDINGS runs: those that add up to "no natural", then those ending on 21, 20 ... 17.
-# Busts are what is left over, which saves their terms.
-BIN = np.dtype([("first_term", "u2", (STANDINGS + 1,)), ("inner_cards", "u2")], align=True)
+# A bin's terms come in a run for each of the ENDINGS.
+BIN = np.dtype([("first_term", "u2", (ENDINGS + 1,)), ("inner_cards", "u2")], align=True)
 CELL = np.dtype([("first_bin", "u2"), ("end_bin", "u2"), ("pair_cards", "u2"), ("other_cards", "u2")], align=True)
 UPCARD = np.dtype([("first_prefix", "u2"), ("first_bin", "u2"), ("first_cell", "u2")], align=True)
 
@@ -35,6 +46,13 @@ class Finishes(NamedTuple):
 
     hands: np.ndarray  # FINISH, by upcard and then outcome
     first: np.ndarray  # where each (upcard, outcome) starts, then their count
+
+
+class Terms(NamedTuple):
+    upcards: np.ndarray
+    endings: np.ndarray
+    cards: np.ndarray  # [term, rank]
+    orderings: np.ndarray
 
 
 class DealerPlan(NamedTuple):
@@ -71,16 +89,18 @@ def finishes(hit_soft_17: bool) -> Finishes:
 
 
 @cache
-def dealer_plan(pair_rank: int, hit_soft_17: bool) -> DealerPlan:
-    upcard, run, counts, orderings = _terms(hit_soft_17)
+def dealer_plan(pair_rank: int, hit_soft_17: bool, with_22: bool = False) -> DealerPlan:
+    """The terms in order of upcard, cell, bin and ending, and where each bin and cell starts."""
+    upcard, run, counts, orderings = dealer_terms(hit_soft_17, with_22)
     pair_cards, inner_cards = counts[:, pair_rank], counts[:, inner_rank_for(pair_rank)]
     other_cards = counts.sum(axis=1) - pair_cards
     prefixes, first_prefix, prefix_of_term = _prefix_trees(upcard, outer_cards(counts, pair_rank))
 
-    _, cell = np.unique((upcard * 32 + other_cards) * 32 + pair_cards, return_inverse=True)
-    bin_keys, bin_of_term = np.unique(cell * 32 + inner_cards, return_inverse=True)
+    cell_keys = np.ravel_multi_index((upcard, other_cards, pair_cards), (10, _COUNTS, _COUNTS))
+    _, cell = np.unique(cell_keys, return_inverse=True)
+    _, first_of_bin, bin_of_term = np.unique(cell * _COUNTS + inner_cards, return_index=True, return_inverse=True)
     # Cells with equally many bins become neighbours, so that a processor predicts where each short loop ends.
-    bins_in_cell = np.bincount(bin_keys // 32)[cell]
+    bins_in_cell = np.bincount(cell[first_of_bin])[cell]
     order = np.lexsort((run, bin_of_term, bins_in_cell, upcard))
 
     terms = np.zeros(len(order), TERM)
@@ -89,9 +109,9 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool) -> DealerPlan:
     bin_bounds = run_bounds(bin_of_term[order])
     bin_sample = order[bin_bounds[:-1]]
     bins = np.zeros(len(bin_sample), BIN)
-    bin_runs = np.arange(len(bins))[:, None] * STANDINGS
+    bin_runs = np.arange(len(bins))[:, None] * ENDINGS
     term_runs = np.repeat(bin_runs, np.diff(bin_bounds)) + run[order]
-    bins["first_term"] = np.searchsorted(term_runs, bin_runs + np.arange(STANDINGS + 1))
+    bins["first_term"] = np.searchsorted(term_runs, bin_runs + np.arange(ENDINGS + 1))
     bins["inner_cards"] = inner_cards[bin_sample]
 
     cell_bounds = run_bounds(cell[bin_sample])
@@ -113,21 +133,24 @@ def most_for_an_upcard(plans: list[DealerPlan], field: str) -> int:
 
 
 @cache
-def _terms(hit_soft_17: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each term's upcard, run within its bin, cards and orderings."""
-    hands, first = finishes(hit_soft_17)
-    upcard, outcome = np.divmod(np.repeat(np.arange(len(first) - 1), np.diff(first)), len(OUTCOMES))
-    stood = outcome < _BUST
+def dealer_terms(hit_soft_17: bool, with_22: bool = False) -> Terms:
+    hands = finishes(hit_soft_17).hands
+    upcard, outcome = np.divmod(
+        np.repeat(np.arange(10 * len(OUTCOMES)), np.diff(finishes(hit_soft_17).first)), len(OUTCOMES)
+    )
+    total = best_total(hands["cards"])
+    listed = (outcome != _NATURAL) & (total <= 21 + with_22)
     # Listing the harmless hole cards, rather than subtracting the natural, keeps a rare "no natural" accurate.
     no_natural = [(up, CARD[up]) for up in range(10) if NATURAL_RANK[up] < 0] + [
         (up, CARD[up] + CARD[hole]) for up in range(10) for hole in range(10) if 0 <= NATURAL_RANK[up] != hole
     ]
     live_upcard, live_cards = np.array(no_natural).T
-    return (
-        np.concatenate([live_upcard, upcard[stood]]),
-        np.concatenate([np.zeros_like(live_upcard), _BUST - outcome[stood]]),
-        np.concatenate([unpack(live_cards), hands["cards"][stood]]),
-        np.concatenate([np.ones(len(live_upcard)), hands["orderings"][stood]]),
+    endings = np.where(total == 22, TOTAL_22, TOTAL_21 + 21 - total)
+    return Terms(
+        np.concatenate([live_upcard, upcard[listed]]),
+        np.concatenate([np.full_like(live_upcard, LIVE), endings[listed]]),
+        np.concatenate([unpack(live_cards), hands["cards"][listed]]),
+        np.concatenate([np.ones(len(live_upcard)), hands["orderings"][listed]]),
     )
 
 

@@ -4,11 +4,18 @@ No hand meets one cell twice, and exact splits are linear in their hands. So a c
 hand of that cell, times the number of ways to come to that hand.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import OPENING_COUNT, OPENING_OF, PAIRS
-from cutcard.solver.blackjack.plan.hands import unsplit_family
+from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL
+from cutcard.solver.blackjack.kernels.numpy import play, report, sources_of
+from cutcard.solver.blackjack.payoffs import EVEN_MONEY
+from cutcard.solver.blackjack.plan.decisions import ROOTS, decision_graph, flows, taking_hits
+from cutcard.solver.blackjack.plan.hands import all_hands, split_family, unsplit_family
+from cutcard.solver.blackjack.shoes import tables_of_shoes
 from cutcard.solver.blackjack.strategy import charts
 from cutcard.solver.blackjack.strategy.charts import (
     CODES,
@@ -20,37 +27,45 @@ from cutcard.solver.blackjack.strategy.charts import (
     SPLIT,
     Allowed,
 )
-from cutcard.solver.blackjack.strategy.hand_graph import WholeShoe, whole_shoe
 from cutcard.solver.blackjack.values.openings import opening_values
 from cutcard.solver.blackjack.values.rounds import ORDERS, first_options
-from cutcard.solver.blackjack.values.splits import exact_weights
-from cutcard.solver.core.game import Columns
+from cutcard.solver.blackjack.values.splits import exact_weights, second_card_weights
+from cutcard.solver.core.columns import Columns
 
 # Below this a gain is rounding.
 _LEAST_GAIN = 1e-15
 _ROUNDS_OF_MANY_CHANGES = 4
 
 
-def full_shoe_of(case: Columns, counts: str = "full_shoe") -> WholeShoe:
-    removals = max(2 * int(case["max_hands"][0]) - 3, 5)
-    return whole_shoe(tuple(case[counts][0].tolist()), bool(case["hit_soft_17"][0]), removals)
+def chart_policy(chart: np.ndarray, charlie: int) -> np.ndarray:
+    """[1, upcard, option]"""
+    hits = charts.HITS_OTHERWISE[chart][charts.total_row(all_hands()["cards"])].T
+    return taking_hits(decision_graph(charlie), hits[None])
 
 
-def chart_hits(chart: np.ndarray) -> np.ndarray:
-    """[1, upcard, unsplit hand]"""
-    return charts.HITS_OTHERWISE[chart][charts.total_row(unsplit_family().hands["cards"])].T[None]
+@lru_cache(maxsize=3)
+def _sources(counts: tuple[int, ...], hit_soft_17: bool, removals: int) -> list[np.ndarray]:
+    """For the unsplit family, and then for each pair's."""
+    shoe = tables_of_shoes(np.array([counts]))[0]
+    families = [(unsplit_family(), 1), *((split_family(pair), removals) for pair in range(10))]
+    return [sources_of(shoe, family, count, hit_soft_17, EVEN_MONEY) for family, count in families]
 
 
 def gains(chart: np.ndarray, case: Columns) -> np.ndarray:
     """[code, row, upcard]: the change in a round's value on the full shoe, with exact splits, if one cell changes."""
-    shoe, allowed, charlie = full_shoe_of(case), Allowed.under(case), int(case["charlie"][0])
-    nodes, hits = shoe.nodes, chart_hits(chart)
-    hitting = shoe.play(hits, charlie)
-    openings = opening_values(shoe.hand_tables(hitting), shoe.shoes, case)
+    allowed, charlie = Allowed.under(case), int(case["charlie"][0])
+    graph, policy = decision_graph(charlie), chart_policy(chart, charlie)
+    removals = max(2 * int(case["max_hands"][0]) - 3, 5)
+    families = [unsplit_family(), *map(split_family, range(10))]
+    sources = _sources(tuple(case["full_shoe"][0].tolist()), bool(case["hit_soft_17"][0]), removals)
+    returns = [play(graph, family, own, policy) for family, own in zip(families, sources, strict=True)]
+    table = np.zeros((ROOTS, OPENING_COUNT + SLOTS_PER_REMOVAL * removals, 10))
+    for family, own in zip(families, returns, strict=True):
+        report(family, own, table)
+    openings = opening_values(table[None], tables_of_shoes(case["full_shoe"]), case)
     split_options = np.array(openings.split_options)[:, 0]
     # [removal, pair, second card, 1]: how often a split hand counts.
-    weights = exact_weights()[: split_options.shape[1], rules.hand_limits(case)[0]]
-    weights = np.where(np.eye(10, dtype=bool), weights[..., 1:], weights[..., :1])[..., None]
+    weights = second_card_weights(rules.hand_limits(case)[0], removals)[..., None]
     split_options = (split_options * weights).sum(axis=1)
 
     first = charts.first_actions(chart[OPENING_ROW], chart, allowed)
@@ -59,19 +74,20 @@ def gains(chart: np.ndarray, case: Columns) -> np.ndarray:
     options = [each[0] for each in first_options(openings, np.zeros(1, int), split_hands.sum(axis=1)[None], case)]
     splits = (first[PAIRS] == SPLIT)[:, None]
 
-    ways = np.zeros_like(hitting)
-    hitting_openings = [ORDERS * (first == HIT), (weights * splits * (after_split == HIT)).reshape(-1, 10)]
-    ways[nodes.openings] = np.concatenate(hitting_openings)
-    for level in reversed(nodes.levels):
-        going_on = (nodes.size[level, None] == 2) | (
-            hits[0, :, nodes.identity[level]] & (nodes.size[level, None] != charlie)
-        )
-        for rank in range(10):
-            ways[nodes.child[level, rank]] += ways[level] * going_on
-    deciding = np.flatnonzero((nodes.size > 2) & (nodes.size != charlie))
-    rows = charts.total_row(unsplit_family().hands["cards"])[nodes.identity[deciding]]
+    # The ways to come to each node: unsplit; and for each pair, with a second card of another rank and of its own.
+    starts = np.zeros((ROOTS, OPENING_COUNT, 21, 10))
+    starts[HIT, :, 0] = ORDERS * (first == HIT)
+    pair, second = np.indices((10, 10))
+    starts[HIT, OPENING_OF, 1 + 2 * pair + (pair == second)] = splits * (after_split == HIT)
+    flow = flows(graph, policy[0].T[:, None], starts)
+    stand, hit = graph.nodes["first_option"], graph.nodes["end_option"] - 1
+    ways = flow[stand] + flow[hit]
+    gained = ways[:, 0] * (returns[0][hit] - returns[0][stand])[:, 0]
+    for rank, (own, limit) in enumerate(zip(returns[1:], rules.hand_limits(case)[0], strict=True)):
+        by_class = exact_weights()[:removals, limit].T @ (own[hit] - own[stand])
+        gained += (ways[:, 1 + 2 * rank : 3 + 2 * rank] * by_class).sum(axis=1)
     by_hitting = np.zeros(chart.shape)
-    np.add.at(by_hitting, rows, (ways * (hitting - shoe.stand))[deciding])
+    np.add.at(by_hitting, charts.total_row(all_hands()["cards"])[graph.nodes["hand"]], gained)
 
     found = np.zeros((len(CODES), *chart.shape))
     for code, gain in enumerate(found):

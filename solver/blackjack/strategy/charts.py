@@ -9,8 +9,8 @@ import numpy as np
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, OPENING_OF, RANKS, SECOND_CARD, best_total, hard_total
 from cutcard.solver.blackjack.inputs.card_notation import cards_in
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.game import Columns
 
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = range(5)
 # The second letter says what to do where the first is not allowed; after P, where doubling after a split is not.

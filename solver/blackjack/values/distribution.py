@@ -1,7 +1,11 @@
-"""The chance of each net win of a round. It runs in NumPy on every back end.
+"""The chance of each net win of a round, and its variance.
 
-A round's chance is W of all its cards, the dealer's too, times the orders in which play deals them. Two split hands
-are taken together, pair by pair, against the dealer's one hand, so they are exact. Three or more are estimated.
+A round's chance is W of all its cards, the dealer's too, times the orders in which play deals them. A hand that busts
+need not be followed to its last card: its chance is that of its two first cards, less that of every way to stand.
+
+With split hands X1, X2 ..., the square of the net win is the sum of every Xi * Xi and every Xi * Xj. So the variance
+needs hands only one and two at a time, against the dealer's one hand, and is exact for any number of them. So are the
+chances of rounds with one or two hands. Those of rounds with more are estimated.
 """
 
 from functools import cache
@@ -12,230 +16,224 @@ import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import (
-    CARD,
-    FIRST_CARD,
     NATURAL,
+    NATURAL_RANK,
     OPENING_COUNT,
     OPENING_OF,
     PAIRS,
-    SECOND_CARD,
-    best_total,
-    unpack,
+    TWO,
+    WIDE_CARD,
+    unpack_wide,
 )
-from cutcard.solver.blackjack.kernels.interface import policy_layer
-from cutcard.solver.blackjack.plan.dealer import OUTCOMES, finishes
-from cutcard.solver.blackjack.plan.hands import split_family, unsplit_family
-from cutcard.solver.blackjack.shoes import ALL_RANKS
-from cutcard.solver.blackjack.strategy.charts import DOUBLE, HIT, SPLIT, STAND, SURRENDER
-from cutcard.solver.blackjack.strategy.fixed import FixedPlay
+from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, HostKernels, policy_layer
+from cutcard.solver.blackjack.payoffs import ENDINGS, EVEN_MONEY, LIVE, STANDINGS, ending_weights
+from cutcard.solver.blackjack.plan.decisions import DRAW_ONE, NOTHING, ROOTS, STANDING, decision_graph, flows
+from cutcard.solver.blackjack.plan.hands import all_hands, opening_hands, split_family
+from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
+from cutcard.solver.blackjack.strategy.charts import SPLIT, STAND, SURRENDER
+from cutcard.solver.blackjack.strategy.play import FixedPlay
 from cutcard.solver.blackjack.values.rounds import ORDERS
-from cutcard.solver.blackjack.values.splits import endings
+from cutcard.solver.blackjack.values.splits import endings, exact_weights, pair_weights
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 # Whole net wins run from -MOST to MOST: eight doubled hands.
 MOST = 16
-# Two hands of up to 22 cards, the dealer's 13, and the pair cards of other hands.
-_SPAN = 80
-_UNIONS_AT_ONCE = 256
-# A score is a bust, 16 or less, 17 ... 21, or a charlie. A finished hand's kind is its score, plus 8 if it is doubled.
-_BUST, _CHARLIE, _SCORES = 0, 7, 8
-_DEALER_NATURAL = OUTCOMES.index("natural")
+_NET_WINS, _HAND_NETS = np.arange(-MOST, MOST + 1), np.arange(-2, 3)
+# Two hands of up to 21 cards, the pair cards of six more, and the dealer's 13.
+_SPAN = 72
+# A holding's kind is its score, plus _SCORES if it is doubled. A score is a standing, a charlie, or two first cards.
+_CHARLIE, _STARTED, _SCORES = range(STANDINGS, STANDINGS + 3)
+_KINDS = 2 * _SCORES
+# After a split, the kinds come twice: with a second card of another rank, and of the pair's. Then comes a lone card.
+_LONE_CARD = 2 * _KINDS
+# The dealer's outcomes are the ENDINGS, with other busts in the place of LIVE, and then a natural.
+_DEALER_NATURAL = ENDINGS
 
 
-def _nets() -> np.ndarray:
-    """[kind, the dealer's outcome]"""
-    score = np.arange(_SCORES)[:, None]
-    nets = np.where(score == _BUST, -1, np.sign(score - np.array([2, 3, 4, 5, 6, 0, _SCORES])))
-    return np.vstack([nets, 2 * nets])
+def _net_indicators() -> np.ndarray:
+    """[kind, outcome, net]: two first cards count as a loss, and standing replaces that loss with its own result."""
+    weights = ending_weights(EVEN_MONEY[0])
+    returns = np.zeros((_SCORES, ENDINGS + 1))
+    returns[:STANDINGS, :ENDINGS] = weights + weights[:, [LIVE]] * (np.arange(ENDINGS) != LIVE)
+    returns[_CHARLIE, :ENDINGS] = EVEN_MONEY["win"]
+    found = []
+    for stake in (1, 2):
+        results, loses = stake * (returns[..., None] - 1) == _HAND_NETS, -stake == _HAND_NETS
+        found.append(1.0 * results - loses * (np.arange(_SCORES) != _STARTED)[:, None, None])
+    return np.concatenate(found)
 
 
-_NETS = _nets()
+_INDICATORS = _net_indicators()
+_PAYMENTS = _INDICATORS @ _HAND_NETS
 
 
-class Finals(NamedTuple):
-    """Finished hands."""
+class Split(NamedTuple):
+    """One pair against one upcard."""
 
-    cards: np.ndarray  # packed
-    kinds: np.ndarray
-    orders: np.ndarray
-
-
-class NetWins(NamedTuple):
-    whole: np.ndarray  # [net win + MOST]
-    surrender: float
-    natural: float
-    is_exact: bool
+    # [the second card is of the pair's rank, removal, outcome, net]
+    one_hand: np.ndarray
+    # The chances of the rounds that end with two hands, by net win.
+    two_hands: np.ndarray
+    # The sum of every Xi * Xj.
+    products: float
+    # [removal]: W of the pair and so many more of its rank.
+    pair_chances: np.ndarray
 
 
-def net_win_results(case: Columns, play: FixedPlay, labels: np.ndarray) -> tuple[np.ndarray, float, bool]:
-    """The chance of each of `labels`, the variance, and whether they are exact."""
-    found = net_wins(case, play)
-    amounts = np.append(np.arange(-MOST, MOST + 1), [-0.5, case["blackjack_pays"][0]])
-    chances = np.append(found.whole, [found.surrender, found.natural])
-    return (labels[:, None] == amounts) @ chances, chances @ (amounts - chances @ amounts) ** 2, found.is_exact
+def net_win_results(
+    kernels: HostKernels, case: Columns, play: FixedPlay, labels: np.ndarray
+) -> tuple[np.ndarray, float, bool]:
+    """The chance of each of `labels`, the variance, and whether the chances are exact."""
+    shoes, hit_soft_17 = tables_of_shoes(case["shoe"], _SPAN), bool(case["hit_soft_17"][0])
+    checked, limits = rules.checked_upcards(case)[0], rules.hand_limits(case)[0]
+    dealt, live = (ORDERS * each[0] for each in upcard_chances(shoes, all_hands()["cards"][opening_hands()]))
+    whole, surrender, natural = _settled_at_once(case, play.first, dealt, live)
+    cells = np.argwhere((play.first[PAIRS] == SPLIT) & (dealt[PAIRS] > 0)).tolist()
+    holdings = _holdings(int(case["charlie"][0]), play, cells)
 
+    for upcard in range(10):
+        deal = Deal(shoes[0], hit_soft_17, upcard, TWO, 1)
+        tally = _by_outcome(kernels.tally(deal, holdings[upcard], _KINDS))
+        if not checked[upcard]:
+            started = _started(holdings[upcard])
+            np.add.at(tally[..., _DEALER_NATURAL], started.kinds, _naturals(deal, started.cards, started.weights))
+        whole[MOST + _HAND_NETS] += np.einsum("ko,kon->n", tally[:, 0], _INDICATORS)
+    amounts = np.append(_NET_WINS, [-0.5, case["blackjack_pays"][0]])
+    mean, square = (np.append(whole, [surrender, natural]) @ amounts**power for power in (1, 2))
 
-def net_wins(case: Columns, play: FixedPlay) -> NetWins:
-    whole, surrender, natural, is_exact = np.zeros(2 * MOST + 1), 0.0, 0.0, True
-    charlie, limits, early = int(case["charlie"][0]), rules.hand_limits(case)[0], rules.surrenders(case)[1][0]
-    openings = CARD[FIRST_CARD] + CARD[SECOND_CARD]
-    for upcard, checked in enumerate(rules.checked_upcards(case)[0]):
+    by_limit: dict[int, list[Split]] = {}
+    for (pair, upcard), own in zip(cells, holdings[10:], strict=True):
         check_stop()
-        dealer, actions = _Dealer(case, upcard), play.first[:, upcard].copy()
-        dealt = ORDERS * dealer.chances(openings)
-        if actions[NATURAL] == STAND:
-            natural, actions[NATURAL] = natural + dealt[NATURAL, :_DEALER_NATURAL].sum(), -1
-        # Against a dealer's natural, these hands are settled before anyone draws.
-        at_once = checked | (actions == SURRENDER) | (actions < 0)
-        saved = (actions == SURRENDER) & early[upcard]
-        pushes = (np.arange(OPENING_COUNT) == NATURAL) & (checked | (actions < 0)) & ~saved
-        surrender += dealt[actions == SURRENDER, :_DEALER_NATURAL].sum() + dealt[saved, _DEALER_NATURAL].sum()
-        whole[MOST] += dealt[pushes, _DEALER_NATURAL].sum()
-        whole[MOST - 1] += dealt[at_once & ~saved & ~pushes, _DEALER_NATURAL].sum()
+        limit = int(limits[pair])
+        deal = Deal(shoes[0], hit_soft_17, upcard, pair, 2 * limit - 3)
+        split = _split(kernels, deal, own, limit, checked[upcard])
+        counted = np.einsum("rc,cron->n", exact_weights()[: deal.removals, limit], split.one_hand)
+        mean, square = mean + counted @ _HAND_NETS, square + counted @ _HAND_NETS**2 + split.products
+        whole += split.two_hands
+        by_limit.setdefault(limit, []).append(split)
+    resplits = np.sum([_estimate_resplits(splits, limit) for limit, splits in by_limit.items()], axis=0)
+    # An impossible net win is a difference of equal sums, which rounding can leave below zero.
+    chances = np.append(whole + resplits, [surrender, natural]).clip(min=0)
+    return (labels[:, None] == amounts) @ chances, max(square - mean**2, 0.0), not resplits.any()
 
-        dealer.leaves_out_natural = checked
-        unsplit = _finals(np.arange(OPENING_COUNT), actions, ORDERS[:, 0], play.hits[0, upcard], charlie)
-        whole += _one_hand(unsplit, dealer, 0).sum(axis=0)
-        for pair in np.flatnonzero((actions[PAIRS] == SPLIT) & (dealt[PAIRS].sum(axis=1) > 0)).tolist():
-            split, resplit = _split(pair, upcard, int(limits[pair]), play, charlie, dealer)
-            whole, is_exact = whole + split + resplit, is_exact and not resplit.any()
-    return NetWins(whole, surrender, natural, is_exact)
+
+def _settled_at_once(
+    case: Columns, first: np.ndarray, dealt: np.ndarray, live: np.ndarray
+) -> tuple[np.ndarray, float, float]:
+    """The rounds in which no one draws: by whole net win; those that lose a half; and the player's naturals that win."""
+    is_natural = (np.arange(OPENING_COUNT) == NATURAL)[:, None]
+    paid, surrenders = is_natural & (first == STAND), first == SURRENDER
+    saved = surrenders & rules.surrenders(case)[1]
+    shown = (rules.checked_upcards(case) | paid | surrenders) & ~saved
+    pushes = is_natural & (rules.checked_upcards(case) | paid) & ~saved
+    whole, naturals = np.zeros(len(_NET_WINS)), dealt - live
+    whole[MOST], whole[MOST - 1] = naturals[pushes].sum(), naturals[shown & ~pushes].sum()
+    return whole, live[surrenders].sum() + naturals[saved].sum(), live[paid].sum()
+
+
+def _holdings(charlie: int, play: FixedPlay, cells: list[list[int]]) -> list[Holdings]:
+    """How the hands start and stand: unsplit, for each upcard; and then for each (pair, upcard) that is split."""
+    graph, roots = decision_graph(charlie), np.arange(ROOTS)[:, None, None]
+    starts = np.zeros((ROOTS, OPENING_COUNT, 10 + 2 * len(cells)))
+    starts[..., :10] = ORDERS * (play.first == roots)
+    starts[STAND, NATURAL] = 0
+    taken = [play.policy[0]]
+    for index, (pair, upcard) in enumerate(cells):
+        columns = 10 + 2 * index + (np.arange(10) == pair)
+        starts[play.after_split[0, pair, :, upcard], OPENING_OF[pair], columns] = 1
+        taken.append(play.policy[policy_layer(split_family(pair), 0, play.choosing), [upcard, upcard]])
+    flow = flows(graph, np.concatenate(taken).T, starts)
+
+    options, hands, stops = graph.options, all_hands(), graph.options["source"] != NOTHING
+    scores = np.where(options["source"] == STANDING, hands["standing"][options["hand"]], _CHARLIE)
+    is_root = np.arange(len(options)) < starts[..., 0].size
+    kinds = _SCORES * np.tile(_doubled_options(charlie), 2) + np.append(scores, np.full(len(options), _STARTED))
+    cards = np.tile((hands["cards"] @ WIDE_CARD)[options["hand"]], 2)
+    weights = np.concatenate([flow * stops[:, None], flow * is_root[:, None]]).T
+
+    def of_column(column: int, first_kind: int = 0) -> Holdings:
+        used = np.flatnonzero(weights[column])
+        return Holdings(cards[used], first_kind + kinds[used], weights[column, used])
+
+    found = [of_column(upcard) for upcard in range(10)]
+    for index, (pair, _) in enumerate(cells):
+        lone_card = Holdings(WIDE_CARD[[pair]], np.array([_LONE_CARD]), np.ones(1))
+        parts = of_column(10 + 2 * index), of_column(11 + 2 * index, _KINDS), lone_card
+        found.append(Holdings(*map(np.concatenate, zip(*parts, strict=True))))
+    return found
 
 
 @cache
-def _packed_hands() -> np.ndarray:
-    return unsplit_family().hands["cards"] @ CARD
+def _doubled_options(charlie: int) -> np.ndarray:
+    graph, starts = decision_graph(charlie), np.zeros((ROOTS, OPENING_COUNT))
+    starts[DRAW_ONE] = 1
+    return flows(graph, np.ones(len(graph.options)), starts) > 0
 
 
-def _finals(openings: np.ndarray, actions: np.ndarray, orders: np.ndarray, hits: np.ndarray, charlie: int) -> Finals:
-    """Every way that these two-card hands end, if they stand, hit or double."""
-    family = unsplit_family()
-    hands, starts = family.hands, family.openings[openings]
-    score = np.clip(best_total(hands["cards"]) - 15, 1, None)
-    score[hands["size"] == charlie] = _CHARLIE
-    standing, hitting, doubling = (
-        np.bincount(starts, orders * (actions == each), len(hands)) for each in (STAND, HIT, DOUBLE)
-    )
-    drawn, arriving = np.arange(10) < hands["draws"][:, None], np.zeros(len(hands))
-    for level in map(slice, family.levels[-2::-1], family.levels[:0:-1]):
-        goes_on = hits[level] & (score[level] != _CHARLIE)
-        hitting[level] += arriving[level] * goes_on
-        standing[level] += arriving[level] * ~goes_on
-        arriving += np.bincount(
-            hands["child"][level].ravel(), (hitting[level, None] * drawn[level]).ravel(), len(hands)
-        )
-
-    grown, grown_score = _packed_hands()[:, None] + CARD, np.where(drawn, score[hands["child"]], _BUST)
-    parts = [
-        (_packed_hands(), score, standing),
-        (grown, grown_score, hitting[:, None] * ~drawn),
-        (grown, grown_score + _SCORES, doubling[:, None] * np.ones(10)),
-    ]
-    keys = np.concatenate([(cards * 2 * _SCORES + kinds)[counts > 0] for cards, kinds, counts in parts])
-    distinct, same = np.unique(keys, return_inverse=True)
-    return Finals(
-        *np.divmod(distinct, 2 * _SCORES), np.bincount(same, np.concatenate([each[2][each[2] > 0] for each in parts]))
-    )
-
-
-class _Dealer:
-    """W of some cards together with each of the dealer's outcomes, under one upcard."""
-
-    def __init__(self, case: Columns, upcard: int) -> None:
-        hands, first = finishes(bool(case["hit_soft_17"][0]))
-        first = first[upcard * len(OUTCOMES) :][: len(OUTCOMES) + 1].astype(int)
-        self._hands, self.leaves_out_natural = hands[first[0] : first[-1]], False
-        outcomes = np.repeat(np.arange(len(OUTCOMES)), np.diff(first))
-        self._by_outcome = self._hands["orderings"][:, None] * (outcomes[:, None] == np.arange(len(OUTCOMES)))
-        infinite = not case["shoe"].any()
-        counts = np.array([4] * 9 + [16] if infinite else case["shoe"][0], float)
-        left = np.maximum(np.append(counts, counts.sum())[:, None] - np.arange(_SPAN - 1) * (not infinite), 0)
-        left[ALL_RANKS] = 1 / np.maximum(left[ALL_RANKS], 1)
-        # Scaled by the size of the shoe, so that eighty factors cannot overflow.
-        left[:ALL_RANKS] /= counts.sum()
-        left[ALL_RANKS] *= counts.sum()
-        self._ways = np.hstack([np.ones((11, 1)), left.cumprod(axis=1)])
-
-    def chances(self, cards: np.ndarray, more: np.ndarray | int = 0) -> np.ndarray:
-        """[multiset, outcome] for packed multisets, each with the counts `more`. A product over ranks is one over three
-        groups of them, and few multisets differ within a group."""
-        counts, theirs = unpack(cards) + more, self._hands["cards"].astype(np.intp)
-        factors = []
-        for ranks in ([0, 1, 2], [3, 4, 5], [6, 7, 8, 9]):
-            _, sample, which = np.unique(
-                counts[:, ranks] @ _SPAN ** np.arange(len(ranks)), return_index=True, return_inverse=True
-            )
-            table = np.prod([self._ways[rank, counts[sample, rank, None] + theirs[:, rank]] for rank in ranks], axis=0)
-            factors.append((table, which))
-        sizes = counts.sum(axis=1)
-        factors.append(
-            (self._ways[ALL_RANKS, np.arange(sizes.max(initial=0) + 1)[:, None] + self._hands["size"]], sizes)
-        )
-        found = np.empty((len(cards), len(OUTCOMES)))
-        for part in (slice(start, start + _UNIONS_AT_ONCE) for start in range(0, len(cards), _UNIONS_AT_ONCE)):
-            product = factors[0][0][factors[0][1][part]]
-            for table, which in factors[1:]:
-                product *= table[which[part]]
-            found[part] = product @ self._by_outcome
-        found[:, _DEALER_NATURAL] *= not self.leaves_out_natural
-        return found
-
-
-def _one_hand(finals: Finals, dealer: _Dealer, more: np.ndarray | int) -> np.ndarray:
-    """[the dealer's outcome, net win + MOST]"""
-    found = np.zeros((len(OUTCOMES), 2 * MOST + 1))
-    np.add.at(
-        found,
-        (np.arange(len(OUTCOMES)), MOST + _NETS[finals.kinds]),
-        finals.orders[:, None] * dealer.chances(finals.cards, more),
-    )
+def _by_outcome(by_ending: np.ndarray) -> np.ndarray:
+    """With room for the natural."""
+    found = np.zeros((*by_ending.shape[:-1], ENDINGS + 1))
+    found[..., :ENDINGS] = by_ending
+    found[..., LIVE] = by_ending @ np.where(np.arange(ENDINGS) == LIVE, 1.0, -1.0)
     return found
 
 
-def _two_hands(finals: Finals, dealer: _Dealer) -> np.ndarray:
-    # Each hand has at most 21 of a rank, and the two together could pass the 31 that a packed count holds.
-    counts = unpack(finals.cards)
-    wide = counts @ 64 ** np.arange(10)
-    one, other = np.triu_indices(len(wide))
-    _, sample, union = np.unique(wide[one] + wide[other], return_index=True, return_inverse=True)
-    chances = dealer.chances(finals.cards[one[sample]], counts[other[sample]])
-    orders, found = finals.orders[one] * finals.orders[other] * (2 - (one == other)), np.zeros(2 * MOST + 1)
-    for outcome, nets in enumerate(_NETS[finals.kinds].T):
-        found += np.bincount(MOST + nets[one] + nets[other], orders * chances[union, outcome], len(found))
-    return found
+def _started(holdings: Holdings) -> Holdings:
+    """A natural takes the stake however the hand ends, so only how it starts matters."""
+    started = (holdings.kinds % _SCORES == _STARTED) | (holdings.kinds == _LONE_CARD)
+    return Holdings(*(each[started] for each in holdings))
 
 
-def _split(
-    pair: int, upcard: int, limit: int, play: FixedPlay, charlie: int, dealer: _Dealer
-) -> tuple[np.ndarray, np.ndarray]:
-    """The chances of the rounds that end with two hands, and of those that end with more."""
-    hits = play.hits[policy_layer(split_family(pair), 0, play.choosing), upcard]
-    actions, is_pair = play.after_split[0, pair, :, upcard], np.arange(10) == pair
-    any_second, other_second = (
-        _finals(OPENING_OF[pair], actions, orders, hits, charlie) for orders in (np.ones(10), ~is_pair)
-    )
-    if limit == 2:
-        return _two_hands(any_second, dealer), np.zeros(2 * MOST + 1)
+def _naturals(deal: Deal, cards: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[..., removal]: the weighted W of these cards and a natural for the dealer."""
+    counts = unpack_wide(cards[..., None] + np.arange(deal.removals) * WIDE_CARD[deal.pair_rank])
+    dealt, live = upcard_chances(np.array([deal.shoe]), counts.reshape(-1, 10).astype(np.intp))
+    return weights[..., None] * (dealt - live)[0, :, deal.upcard].reshape(counts.shape[:-1])
 
-    # Given the dealer's outcome, three or more hands are taken as independent, each with all their pair cards gone.
-    gone = dealer.chances(CARD[pair] * np.arange(2, 2 * limit - 1)).sum(axis=1)
-    resplit = np.zeros(2 * MOST + 1)
+
+def _split(kernels: HostKernels, deal: Deal, holdings: Holdings, limit: int, is_checked: bool) -> Split:
+    tally = _by_outcome(kernels.tally_pairs(deal, holdings, _LONE_CARD + 1))
+    if not is_checked and NATURAL_RANK[deal.upcard] >= 0:
+        cards, kinds, weights = _started(holdings)
+        chances = _naturals(deal, cards[:, None] + cards, np.outer(weights, weights))
+        np.add.at(tally[..., _DEALER_NATURAL], (kinds[:, None], kinds), chances)
+    alone = tally[:_LONE_CARD, _LONE_CARD].reshape(2, _KINDS, deal.removals, -1)
+    together = tally[:_LONE_CARD, :_LONE_CARD].reshape(2, _KINDS, 2, _KINDS, deal.removals, -1)
+
+    # A round has just two hands if it may have no more, or if neither second card is of the pair's rank.
+    first_two = together[..., 0, :].sum(axis=(0, 2)) if limit == 2 else together[0, :, 0, :, 0]
+    by_nets = np.einsum("aom,aon->mn", _INDICATORS, np.einsum("abo,bon->aon", first_two, _INDICATORS))
+    two_hands = np.bincount((MOST + _HAND_NETS[:, None] + _HAND_NETS).ravel(), by_nets.ravel(), len(_NET_WINS))
+    counted = np.tensordot(pair_weights(limit), together, ((0, 1, 2), (4, 0, 2)))
+    products = (counted * _PAYMENTS[:, None] * _PAYMENTS).sum()
+    one_hand = np.einsum("ckro,kon->cron", alone, _INDICATORS)
+    return Split(one_hand, two_hands, products, tally[_LONE_CARD, _LONE_CARD].sum(axis=1))
+
+
+def _estimate_resplits(splits: list[Split], limit: int) -> np.ndarray:
+    """The rounds with three hands or more. Each sequence of second cards has its exact chance, but given the dealer's
+    outcome its hands are taken as independent, each with all their pair cards gone."""
+    one_hand = np.array([split.one_hand for split in splits]).clip(min=0)
+    gone, found = np.array([split.pair_chances for split in splits]).T, np.zeros(len(_NET_WINS))
     for pairs, others, sequences in endings(limit, lambda *_: (1, 1)):
-        chance = sequences * sum((-1) ** i * comb(others, i) * gone[pairs + i] for i in range(others + 1))
-        if pairs and chance > 1e-12 * gone[pairs] > 0:
-            free, known = (_one_hand(finals, dealer, (pairs + 1) * is_pair) for finals in (any_second, other_second))
+        if pairs:
+            chance = sequences * sum((-1) ** i * comb(others, i) * gone[pairs + i] for i in range(others + 1))
+            known, free = one_hand[:, 0, pairs], one_hand[:, :, pairs].sum(axis=1)
             hands = [known] * others + [free] * (pairs + 2 - others)
-            resplit += chance * _independent(hands)
-    return _two_hands(other_second, dealer), resplit
+            found += (chance * (chance > 1e-12 * gone[pairs])) @ _independent(hands)
+    return found
 
 
 def _independent(hands: list[np.ndarray]) -> np.ndarray:
-    """From each hand's chances by the dealer's outcome and net win, to those of the sum."""
-    found, shares = np.zeros(2 * MOST + 1), np.mean([hand.sum(axis=1) / (hand.sum() or 1) for hand in hands], axis=0)
-    for outcome in np.flatnonzero(np.all([hand.sum(axis=1) > 0 for hand in hands], axis=0)):
-        total = 1.0 * (np.arange(2 * MOST + 1) == MOST)
-        for hand in hands:
-            total = np.convolve(total, hand[outcome] / hand[outcome].sum(), "same")
-        found += shares[outcome] * total
-    return found / (found.sum() or 1)
+    """From each hand's chances [split, outcome, net], to those of their sum [split, net win]."""
+
+    def shares(chances: np.ndarray) -> np.ndarray:
+        total = chances.sum(axis=-1, keepdims=True)
+        return chances / np.where(total > 0, total, 1)
+
+    total = np.zeros((*hands[0].shape[:2], len(_NET_WINS)))
+    total[..., MOST] = np.mean([shares(hand.sum(axis=-1)) for hand in hands], axis=0)
+    for hand in map(shares, hands):
+        total = np.sum([np.roll(total, net, -1) * hand[..., [place]] for place, net in enumerate(_HAND_NETS)], axis=0)
+    return shares(total.sum(axis=1))

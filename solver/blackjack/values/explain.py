@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack import rules
-from cutcard.solver.blackjack.cards import PAIRS
-from cutcard.solver.blackjack.kernels.interface import HIT, STAND, Kernels
-from cutcard.solver.blackjack.plan.hands import unsplit_family
+from cutcard.solver.blackjack.cards import CARD, PAIRS
+from cutcard.solver.blackjack.kernels.interface import Kernels
+from cutcard.solver.blackjack.plan.decisions import HIT, STAND, rooted_at
+from cutcard.solver.blackjack.plan.hands import hand_numbers
 from cutcard.solver.blackjack.shoes import upcard_chances
 from cutcard.solver.blackjack.stages import Stages
+from cutcard.solver.blackjack.strategy.fixed import strategies_of
 from cutcard.solver.blackjack.values.splits import estimate_parts, split_values
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 # Which draws after a split are weighted for the hole card, which is known not to make a natural.
 WEIGHTINGS = ("all", "resplits", "none")
@@ -22,10 +24,9 @@ WEIGHTINGS = ("all", "resplits", "none")
 
 def hand_values(kernels: Kernels, case: Columns, cards: Sequence[int], upcard: int) -> tuple[float, float]:
     """Of standing and of hitting, for an unbusted hand that the shoe can deal."""
-    family, counts = unsplit_family(), np.bincount(cards, minlength=10)
-    only = family._replace(openings=np.flatnonzero((family.hands["cards"] == counts).all(axis=1)).astype(np.uint16))
-    stages = Stages(kernels, case)
-    returns = kernels.hand_tables(stages.request([(only, 1)]))[0, :, 0, upcard]
+    counts, stages = np.bincount(cards, minlength=10), Stages(kernels, case, strategies_of(case), need_splits=False)
+    graph = rooted_at(stages.request.graphs[0], int(hand_numbers(counts @ CARD)))
+    returns = kernels.hand_tables(replace(stages.request, graphs=[graph]))[0, :, 0, upcard]
     dealt, live = (chances[0, 0, upcard] for chances in upcard_chances(stages.shoes, counts[None]))
     played = live if rules.checked_upcards(case)[0, upcard] else dealt
     return returns[STAND] / played - 1, returns[HIT] / played - 1
@@ -41,7 +42,7 @@ class SecondCards(NamedTuple):
 
 def lay_out_split(kernels: Kernels, case: Columns, pair: int, upcard: int) -> list[SecondCards]:
     case = case | {"split_method": np.array(["exact"])}
-    stages, limit = Stages(kernels, case), int(rules.hand_limits(case)[0, pair])
+    stages, limit = Stages(kernels, case, strategies_of(case)), int(rules.hand_limits(case)[0, pair])
     openings = stages.openings(np.zeros(1, int))
     values = openings.split_hand[0, :, pair, :, upcard] / openings.played[0, PAIRS[pair], upcard]
     chances = openings.split_played[0, :, pair, :, upcard].sum(axis=1) / openings.played[0, PAIRS[pair], upcard]
@@ -84,7 +85,7 @@ def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, n
 
     The cases share their shoe and soft-17 rule.
     """
-    stages, everyone = Stages(kernels, cases), np.arange(len(cases["shoe"]))
+    stages, everyone = Stages(kernels, cases, strategies_of(cases)), np.arange(len(cases["shoe"]))
     sample, rule_set = stages.rule_sets(everyone)
     right, shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
     with np.errstate(divide="ignore", invalid="ignore"):

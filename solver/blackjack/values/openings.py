@@ -4,7 +4,7 @@ A value here is the net win times W of the cards seen. It counts a natural as 0 
 checks, and as a loss under any other. Dividing by `played` gives the expected value that is reported.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,9 +12,10 @@ import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, OPENING_COUNT, OPENING_OF, SECOND_CARD
-from cutcard.solver.blackjack.kernels.interface import DRAW_ONE, HIT, SLOTS_PER_REMOVAL, STAND, TIE
+from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, best_of
+from cutcard.solver.blackjack.plan.decisions import DRAW_ONE, HIT, STAND
 from cutcard.solver.blackjack.shoes import upcard_chances
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,14 @@ def opening_values(
 ) -> Openings:
     """`tables`, `shoes` and `cases` have a row for each set of rules. `fixed` has some rows' choices after a split."""
     removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
-    dealt, live = upcard_chances(shoes, _slot_cards(removals))
+    return values_from(tables, *upcard_chances(shoes, _slot_cards(removals)), cases, fixed)
+
+
+def values_from(
+    tables: np.ndarray, dealt: np.ndarray, live: np.ndarray, cases: Columns, fixed: Mapping[int, np.ndarray] | None
+) -> Openings:
+    """Given W of each slot's cards and its part without a dealer's natural. With fixed choices, it is linear."""
+    removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
     played = np.where(rules.checked_upcards(cases)[:, None], live, dealt)
     options = tables[:, STAND] - played, tables[:, HIT] - played, 2 * (tables[:, DRAW_ONE] - played)
     options[STAND][:, NATURAL] = cases["blackjack_pays"][:, None] * live[:, NATURAL]
@@ -77,17 +85,6 @@ def opening_values(
         split_options=tuple(map(split, options)),
         split_choice=choice,
     )
-
-
-def best_of(options: Sequence[np.ndarray], stake: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The best option's value and its index; the earlier one wins a tie."""
-    best, choice = options[0], np.zeros(stake.shape, dtype=np.int8)
-    margin = TIE * stake
-    for index, option in enumerate(options[1:], start=1):
-        better = option > best + margin
-        best = np.where(better, option, best)
-        np.maximum(choice, better * np.int8(index), out=choice)
-    return best, choice
 
 
 @cache

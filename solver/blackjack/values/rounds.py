@@ -6,10 +6,11 @@ import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, PAIRS, SECOND_CARD
+from cutcard.solver.blackjack.kernels.interface import best_of
 from cutcard.solver.blackjack.results import ACTIONS, NO_ACTION
-from cutcard.solver.blackjack.values.openings import Openings, best_of
+from cutcard.solver.blackjack.values.openings import Openings
 from cutcard.solver.blackjack.values.run_out import short_cells
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 ORDERS = np.where(FIRST_CARD == SECOND_CARD, 1, 2)[:, None]
 _SURRENDER = ACTIONS.index("surrender")
@@ -51,7 +52,7 @@ def round_results(
     # Doubling can run out only where hitting can, so it makes no difference whether it is allowed.
     unknown = np.logical_or.reduce(short, axis=1)
     if "round_ev" in outputs:
-        value = (ORDERS * (best - _forfeited(dealt, played))).reshape(len(best), -1).sum(axis=1)
+        value = (ORDERS * (best - forfeited_to_natural(dealt, played))).reshape(len(best), -1).sum(axis=1)
         results["round_ev"] = np.where(unknown.any(axis=(1, 2)) | ~dealt.any(axis=(1, 2)), np.nan, value)
     if "best_action" in outputs:
         decides = (played > 0) | (action == _SURRENDER)
@@ -68,12 +69,12 @@ def first_options(openings: Openings, rule_set: np.ndarray, split: np.ndarray, c
     offered = [stand, hit, np.where(rules.may_double(cases)[:, :, None], double, -np.inf), splitting]
     late, early = (upcards[:, None] for upcards in rules.surrenders(cases))
     if late.any() or early.any():
-        early_value = np.where(early, _forfeited(dealt, played) - dealt / 2, -np.inf)
+        early_value = np.where(early, forfeited_to_natural(dealt, played) - dealt / 2, -np.inf)
         offered.append(np.where(late, live / 2 - played, early_value))
     return offered
 
 
-def _forfeited(dealt: np.ndarray, played: np.ndarray) -> np.ndarray:
+def forfeited_to_natural(dealt: np.ndarray, played: np.ndarray) -> np.ndarray:
     """What a checked natural takes before the hand is played."""
     forfeited = dealt - played
     forfeited[:, NATURAL] = 0

@@ -6,13 +6,15 @@ import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import ACE, FIRST_CARD, NATURAL, NATURAL_RANK, OPENING_COUNT, PIPS, SECOND_CARD
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 Cards = tuple[int, ...]
 
 # In pips, aces counting one: the player never hits hard 21, and the dealer never hits hard 17.
 _MOST_IN_A_HAND, _MOST_FOR_THE_DEALER = 20 + 10, 16 + 10
 _MOST_UNBUSTED, _MOST_UNFINISHED, _MOST_IN_TWO_CARDS = 21, 16, 20
+# Enough for any cell, even once thirteen tens have been split off.
+_PLENTY = 200
 
 
 def may_run_out(cases: Columns) -> np.ndarray:
@@ -33,7 +35,9 @@ def short_dealer(cases: Columns) -> np.ndarray:
 
 def is_tiny(cases: Columns) -> np.ndarray:
     """[case]: some cell may run out of cards."""
-    least_pips = _pips(cases) - (np.minimum(rules.removals_needed(cases), cases["shoe"]) * PIPS).max(axis=1)
+    least_pips = _pips(cases)
+    if least_pips.min() <= _PLENTY:
+        least_pips = least_pips - (np.minimum(rules.removals_needed(cases), cases["shoe"]) * PIPS).max(axis=1)
     # When the cards run out, the dealer holds an unfinished hand, or else an upcard and a hole card.
     return least_pips <= _MOST_UNBUSTED + max(_MOST_UNFINISHED, _MOST_IN_TWO_CARDS)
 
@@ -55,7 +59,8 @@ def short_cells(cases: Columns) -> np.ndarray:
 
 
 def _pips(cases: Columns) -> np.ndarray:
-    return np.where(cases["shoe"].any(axis=1), cases["shoe"] @ PIPS, np.inf)
+    pips = cases["shoe"] @ PIPS
+    return np.where(pips > 0, pips, np.inf)
 
 
 @lru_cache(maxsize=256)

@@ -11,7 +11,7 @@ from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import NATURAL_RANK, PAIRS
 from cutcard.solver.blackjack.shoes import ALL_RANKS
 from cutcard.solver.blackjack.values.openings import Openings
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 
 _MAX_HANDS = 8
 _SAME_RANK = np.eye(10, dtype=bool)
@@ -75,6 +75,33 @@ def exact_weights() -> np.ndarray:
                 weights[pairs + i, limit, 0] += sequences * others * (-1) ** i * comb(others - 1, i)
             for i in range(others + 1 if free_hands else 0):
                 weights[pairs + i, limit] += sequences * free_hands * (-1) ** i * comb(others, i)
+    return weights
+
+
+def second_card_weights(limits: np.ndarray, removals: int) -> np.ndarray:
+    """[further pair cards removed, pair, second card]: the exact weights, given each pair's limit."""
+    weights = exact_weights()[:removals, limits]
+    return np.where(_SAME_RANK, weights[..., 1:], weights[..., :1])
+
+
+@cache
+def pair_weights(limit: int) -> np.ndarray:
+    """As `exact_weights`, for two of the hands together and in order: [removed, the one's second card, the other's].
+
+    A hand whose second card is known has another rank there; a free hand has any. The known hands that are not among
+    the two are written out by inclusion and exclusion.
+    """
+    weights, known, free = np.zeros((2 * limit - 3, 2, 2)), np.array([1, 0]), np.array([1, 1])
+    for pairs, others, sequences in endings(limit, lambda *_: (1, 1)):
+        free_hands = pairs + 2 - others
+        mixed = np.outer(known, free) + np.outer(free, known)
+        for ways, rest in (
+            (free_hands * (free_hands - 1) * np.outer(free, free), others),
+            (free_hands * others * mixed, others - 1),
+            (others * (others - 1) * np.outer(known, known), others - 2),
+        ):
+            for i in range(rest + 1 if ways.any() else 0):
+                weights[pairs + i] += sequences * ways * (-1) ** i * comb(rest, i)
     return weights
 
 

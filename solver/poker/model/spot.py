@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import ROW_ALIGNMENT
-from cutcard.solver.core.game import Columns
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.poker.model.cards import HAND_BITS, HANDS, SWAPPED_HANDS, bits_of, parse_cards
 from cutcard.solver.poker.model.evaluator import strength
 from cutcard.solver.poker.model.runouts import Runout, Symmetry, runouts_of, symmetry_of

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from cutcard.solver.blackjack import batch
-from cutcard.solver.blackjack.kernels.cpu import CpuKernels
+from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
 from cutcard.solver.blackjack.results import RESULTS
 from tests.support.command import python
 from tests.support.solving import assert_agree, random_rules, random_shoe, row, solve_cases

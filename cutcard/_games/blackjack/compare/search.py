@@ -16,8 +16,8 @@ from cutcard.solver.blackjack.game import BLACKJACK, RULES, solver_for
 from cutcard.solver.blackjack.results import ACTIONS
 from cutcard.solver.blackjack.values.explain import WEIGHTINGS, splits_by_weighting
 from cutcard.solver.core.backends import select_backend
+from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.game import Columns
 from cutcard.solver.core.parameters import as_number
 
 _SEARCHED: dict[str, list[Any]] = {

@@ -1,0 +1,150 @@
+"""The kernels on the CPU: lays out arrays for the Numba loops, with a shoe in each vector lane."""
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import unpack_wide
+from cutcard.solver.blackjack.kernels.cpu import polynomial as polynomial_loops
+from cutcard.solver.blackjack.kernels.cpu import tallies
+from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums, sum_finishes
+from cutcard.solver.blackjack.kernels.cpu.player import EVERY_LANE, STYLE, Player, solve_family
+from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, Request, policy_layers
+from cutcard.solver.blackjack.payoffs import ENDINGS, STANDINGS
+from cutcard.solver.blackjack.plan.dealer import (
+    MOST_DEALER_CARDS,
+    OUTCOMES,
+    DealerPlan,
+    dealer_plan,
+    finishes,
+    most_for_an_upcard,
+)
+from cutcard.solver.blackjack.plan.decisions import ROOTS, stacked
+from cutcard.solver.blackjack.plan.hands import all_hands, inner_rank_for
+from cutcard.solver.blackjack.plan.polynomial import Polynomial
+from cutcard.solver.blackjack.shoes import SPAN, tables_of_shoes
+from cutcard.solver.core.cancel import check_stop
+from cutcard.solver.cpu.simd import LANES, MASK, empty_lanes
+
+
+class CpuKernels:
+    shoes_per_batch = 32
+
+    @property
+    def on_host(self) -> "CpuKernels":
+        return self
+
+    def hand_tables(self, request: Request) -> np.ndarray:
+        return _solve(request, None)
+
+    def solve(self, request: Request) -> tuple[np.ndarray, list[np.ndarray]]:
+        policies = [np.empty(0)] * len(request.plays)
+        return _solve(request, policies), policies
+
+    def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
+        ways, chances = empty_lanes(11, SPAN), empty_lanes(10 * len(OUTCOMES))
+        outcomes = []
+        for first in range(0, len(counts), LANES):
+            _fill_lanes(ways, tables_of_shoes(counts[first : first + LANES])["ways"])
+            sum_finishes(finishes(hit_soft_17), ways, chances)
+            outcomes.append(chances.T.copy())
+        return np.concatenate(outcomes)[: len(counts)].reshape(-1, 10, len(OUTCOMES))
+
+    def evaluate(self, polynomial: Polynomial, counts: np.ndarray) -> np.ndarray:
+        vectors, span = polynomial_loops.VECTORS, int(polynomial.factors["counts"].max()) + 1
+        ways, factors = empty_lanes(11, span, vectors), empty_lanes(len(polynomial.factors), vectors)
+        sums, found, values = empty_lanes(vectors), empty_lanes(vectors), []
+        for first in range(0, len(counts), found.size):
+            check_stop()
+            _fill_lanes(ways.reshape(11, span, -1), tables_of_shoes(counts[first : first + found.size], span)["ways"])
+            polynomial_loops.evaluate(polynomial, ways, factors, sums, found)
+            values.append(found.flatten())
+        return np.concatenate(values)[: len(counts)]
+
+    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        found = np.zeros((kinds, deal.removals, LANES))
+        np.add.at(found, holdings.kinds, holdings.weights[:, None, None] * _chances(deal, holdings.cards))
+        return found[..., :ENDINGS]
+
+    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+        pairs = len(holdings.cards) * (len(holdings.cards) + 1) // 2
+        unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
+        count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
+        half = np.zeros((kinds, kinds, deal.removals, LANES))
+        tallies.add_pairs(holdings, union_of, _chances(deal, unions[:count]), half)
+        return (half + half.swapaxes(0, 1))[..., :ENDINGS]
+
+
+def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
+    tables = np.zeros((len(request.plays), ROOTS, request.slots, 10))
+    dealers = [request.dealer(family) for family, _ in request.families]
+    nodes, _, options = stacked(request.graphs)
+    # Room for as many removals as a family has, and no more, keeps its returns close together.
+    rooms = {
+        removals: _room(dealers, removals, len(request.payouts), nodes.shape[1]) for _, removals in request.families
+    }
+    fixed = request.policies * MASK.type(EVERY_LANE)
+    for first in range(0, len(request.counts), LANES):
+        shoes = tables_of_shoes(request.counts[first : first + LANES])
+        for sums, _ in rooms.values():
+            _fill_lanes(sums.left, shoes["left"])
+            _fill_lanes(sums.ways, shoes["ways"])
+        styles, taken = _styles(request.plays, first, fixed)
+        reached = np.empty((len(styles), nodes.shape[1]), MASK)
+        for (family, removals), dealer in zip(request.families, dealers, strict=True):
+            sums, returns = rooms[removals]
+            player = Player(nodes, options, request.payouts, styles, taken, reached, *returns)
+            solve_family(family, dealer, removals, sums, player, tables)
+        if policies is not None:
+            for style, lane in np.argwhere(styles["rows"] >= 0).tolist():
+                own = taken[styles["first_layer"][style] :][: policy_layers(styles["choosing"][style])]
+                policies[styles["rows"][style, lane]] = own & MASK.type(1 << lane) > 0
+    return tables
+
+
+def _room(dealers: list[DealerPlan], removals: int, payouts: int, nodes: int) -> tuple[Sums, tuple[np.ndarray, ...]]:
+    hands = all_hands()
+    sums = Sums(
+        hands=hands,
+        needed=np.empty(len(hands), bool),
+        left=empty_lanes(11, SPAN),
+        ways=empty_lanes(11, SPAN),
+        pair_ways=empty_lanes(SPAN, SPAN),
+        products=empty_lanes(most_for_an_upcard(dealers, "first_prefix")),
+        paid=empty_lanes(STANDINGS, most_for_an_upcard(dealers, "first_bin")),
+        by_cell=empty_lanes(most_for_an_upcard(dealers, "first_cell")),
+        stand=empty_lanes(payouts, len(hands), 1 if removals == 1 else removals + -removals % REMOVALS_PER_PASS),
+    )
+    return sums, (empty_lanes(nodes, removals), empty_lanes(1))
+
+
+def _fill_lanes(vectors: np.ndarray, by_shoe: np.ndarray) -> None:
+    """Spare lanes repeat a shoe, so that they compute on ordinary numbers."""
+    vectors[:] = np.moveaxis(by_shoe[np.arange(vectors.shape[-1]) % len(by_shoe)], 0, -1)
+
+
+def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The ways in which these lanes' shoes are played, and their policies: the fixed ones, and room for the others."""
+    start, end = np.searchsorted(plays["shoe"], [first_shoe, first_shoe + LANES])
+    rows: dict[tuple[int, ...], list[int]] = {}
+    for row, (shoe, *style) in enumerate(plays[start:end].tolist(), start):
+        rows.setdefault(tuple(style), [-1] * LANES)[shoe - first_shoe] = row
+    styles, policies = np.zeros(len(rows), STYLE), []
+    for index, ((graph, choosing, policy), own) in enumerate(rows.items()):
+        lanes, layers = sum(1 << lane for lane, row in enumerate(own) if row >= 0), policy_layers(choosing)
+        styles[index] = graph, choosing, policy < 0, sum(map(len, policies)), lanes, own
+        policies.append(np.zeros((layers, *fixed.shape[1:]), MASK) if policy < 0 else fixed[policy:][:layers])
+    return styles, np.concatenate(policies)
+
+
+def _chances(deal: Deal, packed: np.ndarray) -> np.ndarray:
+    """[multiset, removal, ending], with the endings padded to a vector."""
+    dealer = dealer_plan(deal.pair_rank, deal.hit_soft_17, False)
+    room = tallies.Room(
+        empty_lanes(11, MOST_DEALER_CARDS + deal.removals),
+        empty_lanes(len(dealer.prefixes)),
+        empty_lanes(ENDINGS),
+        empty_lanes(deal.removals, ENDINGS),
+    )
+    chances, shoe = np.zeros((len(packed), deal.removals, LANES)), (deal.shoe["left"], deal.shoe["ways"])
+    ranks = deal.pair_rank, inner_rank_for(deal.pair_rank)
+    tallies.fill_chances(unpack_wide(packed), *shoe, dealer, deal.upcard, *ranks, room, chances)
+    return chances

@@ -1,0 +1,164 @@
+"""The player's decisions in Numba, with a shoe in each lane.
+
+An option's return is factor * source(hand) plus its children's returns, and a node's is that of the option taken.
+Most split hands follow decisions that are already made, and so come to few of the nodes. Those are marked first, from
+the roots down. Only their hands are then summed against the dealer, and only they are played, children first.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, TEN
+from cutcard.solver.blackjack.kernels.cpu.dealer import Sums, Vector, fill_pair_ways, fill_stand_returns
+from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, TIE, policy_layer
+from cutcard.solver.blackjack.plan.dealer import DealerPlan
+from cutcard.solver.blackjack.plan.decisions import DEALT, NOTHING, ROOTS, STANDING
+from cutcard.solver.blackjack.plan.hands import Family
+from cutcard.solver.blackjack.shoes import ALL_RANKS
+from cutcard.solver.cpu.jit import helper, kernel
+from cutcard.solver.cpu.simd import LANES, greater, keep_rolled, load, select, splat, store
+
+EVERY_LANE = 2**LANES - 1
+# A way of playing that some of the lanes share. `rows` has each lane's hand table, or -1.
+STYLE = np.dtype(
+    [*((name, "i8") for name in ("graph", "choosing", "chooses", "first_layer", "lanes")), ("rows", "i8", (LANES,))],
+    align=True,
+)
+_policy_layer = helper(policy_layer)
+
+
+class Player(NamedTuple):
+    nodes: np.ndarray  # [graph, node]
+    options: np.ndarray  # [graph, option]
+    payouts: np.ndarray
+    styles: np.ndarray
+    # Masks of lanes.
+    taken: np.ndarray  # [layer, upcard, option]
+    reached: np.ndarray  # [style, node]
+    # Vectors.
+    returns: np.ndarray  # [node, removal]
+    reported: np.ndarray  # [1]
+
+
+@kernel
+def solve_family(
+    family: Family, dealer: DealerPlan, removals: int, sums: Sums, player: Player, tables: np.ndarray
+) -> None:
+    """Fill one family's slots of the hand tables. An upcard at a time keeps the returns in the cache."""
+    fill_pair_ways(family.pair_rank, sums)
+    for upcard in range(10):
+        for hand in range(len(sums.needed)):
+            sums.needed[hand] = False
+        for index in range(len(player.styles)):
+            _mark(family, upcard, player.styles[index], player, player.reached[index], sums.needed)
+        for index in range(len(player.payouts)):
+            fill_stand_returns(family, dealer, upcard, removals, player.payouts[index], sums, sums.stand[index])
+        for index in range(len(player.styles)):
+            _play(family, upcard, removals, player.styles[index], player, player.reached[index], sums)
+            _report(family, upcard, removals, player.styles[index], player, sums, tables)
+
+
+@helper
+def _mark(family: Family, upcard: int, style: Any, player: Player, reached: np.ndarray, needed: np.ndarray) -> None:
+    nodes, options = player.nodes[style.graph], player.options[style.graph]
+    taken = player.taken[style.first_layer, upcard]
+    # A hand that chooses must try every option.
+    tries_all = style.choosing > 0 if family.other_pair_cards else style.chooses > 0
+    for index in range(len(nodes)):
+        reached[index] = 0
+    for root in range(ROOTS if family.may_draw else 1):
+        for opening in family.openings:
+            _mark_option(options[root * OPENING_COUNT + opening], style.lanes, reached, needed)
+    for index in range(len(nodes) - 1, -1, -1):
+        if reached[index]:
+            for number in range(nodes[index].first_option, nodes[index].end_option):
+                lanes = reached[index] if tries_all else reached[index] & taken[number]
+                if lanes:
+                    _mark_option(options[number], lanes, reached, needed)
+
+
+@helper
+def _mark_option(option: Any, lanes: int, reached: np.ndarray, needed: np.ndarray) -> None:
+    if option.source >= STANDING:
+        needed[option.hand] = True
+    for rank in range(option.draws):
+        reached[option.child[rank]] |= lanes
+        keep_rolled()
+
+
+@helper
+def _play(
+    family: Family, upcard: int, removals: int, style: Any, player: Player, reached: np.ndarray, sums: Sums
+) -> None:
+    """Fill `player.returns`. A lane that does not come to a node gets a meaningless number there, which it never uses."""
+    nodes, options = player.nodes[style.graph], player.options[style.graph]
+    afresh = (style.choosing if family.other_pair_cards else 1) * style.chooses
+    for index in range(len(nodes)):
+        if not reached[index]:
+            continue
+        node = nodes[index]
+        for removed in range(removals):
+            taken = player.taken[style.first_layer + _policy_layer(family, removed, style.choosing), upcard]
+            best = splat(0.0)
+            if removed < afresh:
+                margin = splat(TIE) * _chance(family, sums.hands[node.hand], removed, upcard, False, sums)
+                for number in range(node.first_option, node.end_option):
+                    found = _return_of(family, options[number], removed, upcard, player, sums)
+                    better = np.uint8(EVERY_LANE) if number == node.first_option else greater(found, best + margin)
+                    best = select(better, found, best)
+                    for earlier in range(node.first_option, number):
+                        taken[earlier] &= ~better
+                    taken[number] = better
+            else:
+                for number in range(node.first_option, node.end_option):
+                    if taken[number] & reached[index]:
+                        found = _return_of(family, options[number], removed, upcard, player, sums)
+                        best = select(taken[number], found, best)
+            store(player.returns, (index, removed), best)
+
+
+@helper
+def _return_of(family: Family, option: Any, removed: int, upcard: int, player: Player, sums: Sums) -> Vector:
+    total = splat(0.0)
+    if option.source >= STANDING:
+        total = splat(option.factor) * load(sums.stand, (option.source - STANDING, option.hand, removed))
+    elif option.source != NOTHING:
+        hand = sums.hands[option.hand]
+        total = splat(option.factor) * _chance(family, hand, removed, upcard, option.source == DEALT, sums)
+    for rank in range(option.draws):
+        total = total + load(player.returns, (option.child[rank], removed))
+        keep_rolled()
+    return total
+
+
+@helper
+def _chance(family: Family, hand: Any, removed: int, upcard: int, with_natural: bool, sums: Sums) -> Vector:
+    """W of the hand, the pair cards that are gone and the upcard; or its part with no natural for the dealer."""
+    gone, pair_rank = family.other_pair_cards + removed, family.pair_rank
+    size = hand.size + gone + 1
+    chance = load(sums.ways, (ALL_RANKS, size))
+    for rank in range(10):
+        chance = chance * load(sums.ways, (rank, hand.cards[rank] + gone * (rank == pair_rank) + (rank == upcard)))
+    if upcard in (ACE, TEN) and not with_natural:
+        rank = ACE + TEN - upcard
+        hole_cards = load(sums.left, (ALL_RANKS, size))
+        naturals = load(sums.left, (rank, hand.cards[rank] + gone * (rank == pair_rank)))
+        chance = chance * ((hole_cards - naturals) / hole_cards)
+    return chance
+
+
+@helper
+def _report(
+    family: Family, upcard: int, removals: int, style: Any, player: Player, sums: Sums, tables: np.ndarray
+) -> None:
+    """Copy the roots' returns out of the lanes."""
+    for root in range(ROOTS if family.may_draw else 1):
+        for place in range(len(family.openings)):
+            option = player.options[style.graph, root * OPENING_COUNT + family.openings[place]]
+            for removed in range(removals):
+                store(player.reported, 0, _return_of(family, option, removed, upcard, player, sums))
+                slot = family.first_slot + removed * SLOTS_PER_REMOVAL + place
+                for lane in range(LANES):
+                    if style.rows[lane] >= 0:
+                        tables[style.rows[lane], root, slot, upcard] = player.reported[0, lane]

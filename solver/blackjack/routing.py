@@ -1,0 +1,75 @@
+"""Which cases of a job are valued by their strategy's polynomial, and which cases share work.
+
+Compiling a polynomial takes as long as a thousand or two shoes do hand by hand. So it is done only for a strategy that
+a sample of the job shows to have more shoes than that.
+"""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from cutcard.solver.blackjack.results import FROM_HAND_TABLES, NET_WINS
+from cutcard.solver.blackjack.strategy.compiled import MOST_POLYNOMIALS
+from cutcard.solver.blackjack.strategy.fixed import strategy_keys
+from cutcard.solver.blackjack.values.run_out import is_tiny
+from cutcard.solver.core.columns import Columns, equals
+from cutcard.solver.core.game import Route
+
+FEWEST_SHOES = 2000
+_CASES_SAMPLED = 1024
+# Neighbouring cases that only need a polynomial count as one group, which makes their batches large.
+_CASES_PER_BLOCK = 256
+# On one CPU thread.
+_SECONDS_BY_HAND, _SECONDS_BY_POLYNOMIAL = 2e-3, 6e-5
+
+
+def route(sample: Callable[[int], Columns], count: int, outputs: Collection[str]) -> Route | None:
+    """Adds `compiled`: a polynomial may give the case's round_ev; and `block`, or -1 where it needs hand tables too."""
+    needs_tables, has_removals = not FROM_HAND_TABLES.isdisjoint(outputs), "removal_effect" in outputs
+    shoes = count * _shoes_per_case(outputs)
+    if shoes < FEWEST_SHOES or not (has_removals or ("round_ev" in outputs and not needs_tables)):
+        return None
+    keys, of_case = strategy_keys(sample(_CASES_SAMPLED))
+    shares = np.bincount(of_case + 1)[1:] / len(of_case)
+    least_share = max(FEWEST_SHOES / shoes, 1 / MOST_POLYNOMIALS)
+    if not (chosen := {key for key, share in zip(keys, shares, strict=True) if share >= least_share}):
+        return None
+
+    def columns(cases: Columns, rows: np.ndarray) -> Columns:
+        keys, of_case = strategy_keys(cases)
+        is_chosen = np.array([*(key in chosen for key in keys), False])[of_case]
+        compiled = is_chosen & equals(cases["split_method"], "exact")
+        in_block = compiled & (not needs_tables and NET_WINS.isdisjoint(outputs))
+        return {"compiled": compiled, "block": np.where(in_block, rows // _CASES_PER_BLOCK, -1)}
+
+    return columns
+
+
+def by_polynomial(cases: Columns, outputs: Collection[str]) -> np.ndarray:
+    """Where the cards may run out, only the hand tables show it."""
+    if "compiled" not in cases or not FROM_HAND_TABLES.isdisjoint(outputs):
+        return np.zeros(len(cases["shoe"]), bool)
+    return cases["compiled"] & ~is_tiny(cases)
+
+
+def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+    """Hand by hand, nearly all the work is the dealer's, and depends on the shoe and the soft-17 rule alone."""
+    keys = np.empty((len(cases["shoe"]), 12), np.uint16)
+    keys[:, :10], keys[:, 10], keys[:, 11] = cases["shoe"], cases["hit_soft_17"], 0
+    if "block" in cases:
+        in_block = cases["block"] >= 0
+        keys[in_block] = 2
+        keys.view(np.int64)[in_block, 0] = cases["block"][in_block]
+    return keys[:, 10].astype(np.int8), keys.view(f"V{keys[0].nbytes}").ravel()
+
+
+def thread_seconds(cases: Columns, outputs: Collection[str]) -> float:
+    each = np.full(len(cases["shoe"]), _SECONDS_BY_HAND)
+    if "block" in cases:
+        each[cases["compiled"]] = _SECONDS_BY_POLYNOMIAL
+        each[cases["block"] >= 0] *= _CASES_PER_BLOCK
+    return float(each.sum()) * _shoes_per_case(outputs)
+
+
+def _shoes_per_case(outputs: Collection[str]) -> int:
+    return 11 if "removal_effect" in outputs else 1
