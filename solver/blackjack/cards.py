@@ -24,12 +24,12 @@ _SHIFTS = _BITS * np.arange(10, dtype=np.int64)
 CARD = 1 << _SHIFTS
 PACKED_BITS = 10 * _BITS
 # All the cards of a round may have more than 31 of a rank.
-_WIDE_BITS = 6
-WIDE_CARD = 1 << _WIDE_BITS * np.arange(10, dtype=np.int64)
+WIDE_BITS = 6
+WIDE_CARD = 1 << WIDE_BITS * np.arange(10, dtype=np.int64)
 
 
 def unpack_wide(packed: np.ndarray) -> np.ndarray:
-    return (packed[..., None] >> _WIDE_BITS * np.arange(10) & 2**_WIDE_BITS - 1).astype(np.uint8)
+    return (packed[..., None] >> WIDE_BITS * np.arange(10) & 2**WIDE_BITS - 1).astype(np.uint8)
 
 
 def unpack(packed: np.ndarray) -> np.ndarray:

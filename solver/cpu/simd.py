@@ -5,6 +5,7 @@ LLVM maps the vector onto whatever the processor has: AVX-512, AVX2 or NEON.
 Nothing is reassociated and lanes never mix, so a lane's result does not depend on what the others hold.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -57,7 +58,7 @@ def aligned(size: int, dtype: type = np.float64, allocate: Callable[..., np.ndar
 
 def empty_lanes(*shape: int) -> np.ndarray:
     """An uninitialised array of `shape` float64 vectors, none of which straddles a cache line."""
-    return aligned(int(np.prod(shape)) * LANES, allocate=np.empty).reshape(*shape, LANES)
+    return aligned(math.prod(shape) * LANES, allocate=np.empty).reshape(*shape, LANES)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

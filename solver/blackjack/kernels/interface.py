@@ -11,8 +11,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from cutcard.solver.blackjack.cards import OPENING_COUNT
-from cutcard.solver.blackjack.payoffs import EVEN_MONEY, needs_22
-from cutcard.solver.blackjack.plan.dealer import DealerPlan, dealer_plan
+from cutcard.solver.blackjack.payoffs import EVEN_MONEY
 from cutcard.solver.blackjack.plan.decisions import Graph
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
@@ -62,9 +61,6 @@ class Request:
     def slots(self) -> int:
         return OPENING_COUNT + SLOTS_PER_REMOVAL * max((removals for _, removals in self.families[1:]), default=0)
 
-    def dealer(self, family: Family) -> DealerPlan:
-        return dealer_plan(family.pair_rank, self.hit_soft_17, needs_22(self.payouts))
-
 
 class Deal(NamedTuple):
     """One shoe and upcard, with 0, 1 ... further cards of a pair's rank gone."""
@@ -77,11 +73,15 @@ class Deal(NamedTuple):
 
 
 class Holdings(NamedTuple):
-    """Sets of the player's cards, each of some kind and with a weight."""
+    """Sets of the player's cards, each of some kind. Each has a weight in every class: [holding, class]."""
 
     cards: np.ndarray  # packed wide
     kinds: np.ndarray
     weights: np.ndarray
+
+    def pair_weights(self, mixes: np.ndarray) -> np.ndarray:
+        """[holding, holding, mix, removal], from `mixes[mix, removal, class, class]`."""
+        return np.einsum("ic,jd,mrcd->ijmr", self.weights, self.weights, mixes, optimize=True)
 
 
 class Kernels(Protocol):
@@ -105,8 +105,9 @@ class HostKernels(Kernels, Protocol):
     def solve(self, request: Request) -> tuple[np.ndarray, list[np.ndarray]]:
         """The hand tables; and for each play, the options [layer, upcard, option] that it takes where it comes."""
 
-    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
-        """[kind, removal, ending]: the weighted sum of W of a holding together with the dealer's ending."""
+    def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
+        """[multiset, removal, ending]: W of the packed cards, the pair cards that are gone, and the dealer's ending."""
 
-    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
-        """[kind, kind, removal, ending]: likewise for every ordered pair of holdings, taken together."""
+    def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
+        """[kind, kind, mix, ending]: those chances for every ordered pair of holdings, taken together, summed with their
+        `pair_weights`. Each mix is symmetric in its two classes."""

@@ -68,19 +68,14 @@ class NumpyKernels:
             values[index] = (sums * factors[runs["factors"]].prod(axis=1)).sum()
         return values
 
-    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
-        distinct, same = np.unique(holdings.cards, return_inverse=True)
-        chances = ending_chances(deal, unpack_wide(distinct)).reshape(len(distinct), -1)
-        sums = [np.bincount(holdings.kinds, holdings.weights * column[same], kinds) for column in chances.T]
-        return np.transpose(sums).reshape(kinds, deal.removals, ENDINGS)
+    def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
+        return ending_chances(deal, unpack_wide(cards))
 
-    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
-        one, other = np.indices((len(holdings.cards),) * 2).reshape(2, -1)
-        cards, own_kinds, weights = holdings
-        pairs = Holdings(
-            cards[one] + cards[other], own_kinds[one] * kinds + own_kinds[other], weights[one] * weights[other]
-        )
-        return self.tally(deal, pairs, kinds**2).reshape(kinds, kinds, deal.removals, ENDINGS)
+    def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
+        unions, union_of = np.unique(holdings.cards[:, None] + holdings.cards, return_inverse=True)
+        sums = holdings.pair_weights(mixes) @ self.ending_chances(deal, unions)[union_of]
+        of_kind = 1.0 * (holdings.kinds == np.arange(kinds)[:, None])
+        return np.einsum("ai,bj,ijme->abme", of_kind, of_kind, sums, optimize=True)
 
 
 def ending_chances(deal: Deal, cards: np.ndarray, with_22: bool = False) -> np.ndarray:

@@ -29,6 +29,8 @@ from cutcard.solver.blackjack.plan.hands import inner_rank_for, outer_cards, run
 OUTCOMES = ("17", "18", "19", "20", "21", "bust", "natural")
 _BUST, _NATURAL = OUTCOMES.index("bust"), OUTCOMES.index("natural")
 MOST_DEALER_CARDS = 13
+# No upcard has more prefixes, bins or cells.
+MOST_FOR_AN_UPCARD = 512
 _COUNTS = MOST_DEALER_CARDS + 1
 
 FINISH = np.dtype([("orderings", "f8"), ("cards", "u1", (10,)), ("size", "u1")], align=True)
@@ -37,7 +39,10 @@ PREFIX = np.dtype([("parent", "u2"), ("rank", "u1"), ("seen", "u1")], align=True
 TERM = np.dtype([("orderings", "f8"), ("prefix", "u4")], align=True)
 # A bin's terms come in a run for each of the ENDINGS.
 BIN = np.dtype([("first_term", "u2", (ENDINGS + 1,)), ("inner_cards", "u2")], align=True)
-CELL = np.dtype([("first_bin", "u2"), ("end_bin", "u2"), ("pair_cards", "u2"), ("other_cards", "u2")], align=True)
+# A cell's bins have `inner_cards` cards of the inner rank, one more, and so on.
+CELL = np.dtype(
+    [(name, "u2") for name in ("first_bin", "end_bin", "inner_cards", "pair_cards", "other_cards")], align=True
+)
 UPCARD = np.dtype([("first_prefix", "u2"), ("first_bin", "u2"), ("first_cell", "u2")], align=True)
 
 
@@ -96,40 +101,38 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool, with_22: bool = False) -> Dea
     other_cards = counts.sum(axis=1) - pair_cards
     prefixes, first_prefix, prefix_of_term = _prefix_trees(upcard, outer_cards(counts, pair_rank))
 
-    cell_keys = np.ravel_multi_index((upcard, other_cards, pair_cards), (10, _COUNTS, _COUNTS))
-    _, cell = np.unique(cell_keys, return_inverse=True)
-    _, first_of_bin, bin_of_term = np.unique(cell * _COUNTS + inner_cards, return_index=True, return_inverse=True)
+    # Each cell has a bin for every count of the inner rank, from its least to its greatest.
+    keys = np.ravel_multi_index((upcard, other_cards, pair_cards), (10, _COUNTS, _COUNTS))
+    _, sample, cell = np.unique(keys, return_index=True, return_inverse=True)
+    least, most = np.full(len(sample), _COUNTS), np.zeros(len(sample), int)
+    np.minimum.at(least, cell, inner_cards)
+    np.maximum.at(most, cell, inner_cards)
     # Cells with equally many bins become neighbours, so that a processor predicts where each short loop ends.
-    bins_in_cell = np.bincount(cell[first_of_bin])[cell]
-    order = np.lexsort((run, bin_of_term, bins_in_cell, upcard))
+    by_size = np.lexsort((most - least, upcard[sample]))
+    sample, least, sizes, cell = sample[by_size], least[by_size], (most - least + 1)[by_size], by_size.argsort()[cell]
+    first_bins = np.cumsum([0, *sizes])
+    bin_upcards = upcard[sample].repeat(sizes)
 
-    terms = np.zeros(len(order), TERM)
-    terms["orderings"], terms["prefix"] = orderings[order], prefix_of_term[order]
-
-    bin_bounds = run_bounds(bin_of_term[order])
-    bin_sample = order[bin_bounds[:-1]]
-    bins = np.zeros(len(bin_sample), BIN)
-    bin_runs = np.arange(len(bins))[:, None] * ENDINGS
-    term_runs = np.repeat(bin_runs, np.diff(bin_bounds)) + run[order]
-    bins["first_term"] = np.searchsorted(term_runs, bin_runs + np.arange(ENDINGS + 1))
-    bins["inner_cards"] = inner_cards[bin_sample]
-
-    cell_bounds = run_bounds(cell[bin_sample])
-    cell_sample = bin_sample[cell_bounds[:-1]]
     upcards = np.zeros(11, UPCARD)
-    upcards["first_prefix"] = first_prefix
-    upcards["first_bin"] = run_bounds(upcard[bin_sample])
-    upcards["first_cell"] = run_bounds(upcard[cell_sample])
-    cells = np.zeros(len(cell_sample), CELL)
-    origin = upcards["first_bin"][upcard[cell_sample]]
-    cells["first_bin"], cells["end_bin"] = cell_bounds[:-1] - origin, cell_bounds[1:] - origin
-    cells["pair_cards"], cells["other_cards"] = pair_cards[cell_sample], other_cards[cell_sample]
+    upcards["first_prefix"], upcards["first_bin"] = first_prefix, run_bounds(bin_upcards)
+    upcards["first_cell"] = run_bounds(upcard[sample])
+    cells, origins = np.zeros(len(sample), CELL), upcards["first_bin"][upcard[sample]]
+    cells["first_bin"], cells["end_bin"], cells["inner_cards"] = (
+        first_bins[:-1] - origins,
+        first_bins[1:] - origins,
+        least,
+    )
+    cells["pair_cards"], cells["other_cards"] = pair_cards[sample], other_cards[sample]
+
+    places = (first_bins[cell] + inner_cards - least[cell]) * ENDINGS + run
+    order = np.argsort(places, kind="stable")
+    terms, bins = np.zeros(len(order), TERM), np.zeros(len(bin_upcards), BIN)
+    terms["orderings"], terms["prefix"] = orderings[order], prefix_of_term[order]
+    bins["first_term"] = np.searchsorted(
+        places[order], np.arange(len(bins))[:, None] * ENDINGS + np.arange(ENDINGS + 1)
+    )
+    bins["inner_cards"] = np.arange(len(bins)) + (least - first_bins[:-1]).repeat(sizes)
     return DealerPlan(upcards, prefixes, terms, bins, cells)
-
-
-def most_for_an_upcard(plans: list[DealerPlan], field: str) -> int:
-    """The most prefixes, bins or cells (a field of UPCARD) that a kernel must hold at once."""
-    return max(int(np.diff(plan.upcards[field]).max()) for plan in plans)
 
 
 @cache

@@ -40,13 +40,11 @@ from cutcard.solver.core.columns import Columns
 # Whole net wins run from -MOST to MOST: eight doubled hands.
 MOST = 16
 _NET_WINS, _HAND_NETS = np.arange(-MOST, MOST + 1), np.arange(-2, 3)
-# Two hands of up to 21 cards, the pair cards of six more, and the dealer's 13.
-_SPAN = 72
+# Two hands of up to 21 cards, the pair cards of six more, the dealer's 13, and some to spare.
+_SPAN = 76
 # A holding's kind is its score, plus _SCORES if it is doubled. A score is a standing, a charlie, or two first cards.
 _CHARLIE, _STARTED, _SCORES = range(STANDINGS, STANDINGS + 3)
 _KINDS = 2 * _SCORES
-# After a split, the kinds come twice: with a second card of another rank, and of the pair's. Then comes a lone card.
-_LONE_CARD = 2 * _KINDS
 # The dealer's outcomes are the ENDINGS, with other busts in the place of LIVE, and then a natural.
 _DEALER_NATURAL = ENDINGS
 
@@ -77,8 +75,6 @@ class Split(NamedTuple):
     two_hands: np.ndarray
     # The sum of every Xi * Xj.
     products: float
-    # [removal]: W of the pair and so many more of its rank.
-    pair_chances: np.ndarray
 
 
 def net_win_results(
@@ -94,11 +90,7 @@ def net_win_results(
 
     for upcard in range(10):
         deal = Deal(shoes[0], hit_soft_17, upcard, TWO, 1)
-        tally = _by_outcome(kernels.tally(deal, holdings[upcard], _KINDS))
-        if not checked[upcard]:
-            started = _started(holdings[upcard])
-            np.add.at(tally[..., _DEALER_NATURAL], started.kinds, _naturals(deal, started.cards, started.weights))
-        whole[MOST + _HAND_NETS] += np.einsum("ko,kon->n", tally[:, 0], _INDICATORS)
+        whole[MOST + _HAND_NETS] += _one_hand(kernels, deal, holdings[upcard], checked[upcard]).sum(axis=(0, 1, 2))
     amounts = np.append(_NET_WINS, [-0.5, case["blackjack_pays"][0]])
     mean, square = (np.append(whole, [surrender, natural]) @ amounts**power for power in (1, 2))
 
@@ -133,35 +125,30 @@ def _settled_at_once(
 
 
 def _holdings(charlie: int, play: FixedPlay, cells: list[list[int]]) -> list[Holdings]:
-    """How the hands start and stand: unsplit, for each upcard; and then for each (pair, upcard) that is split."""
-    graph, roots = decision_graph(charlie), np.arange(ROOTS)[:, None, None]
-    starts = np.zeros((ROOTS, OPENING_COUNT, 10 + 2 * len(cells)))
-    starts[..., :10] = ORDERS * (play.first == roots)
+    """How the hands start and stand: unsplit, for each upcard; and then for each (pair, upcard) that is split.
+
+    A split hand's second class is that of a second card of the pair's rank.
+    """
+    graph, starts = decision_graph(charlie), np.zeros((ROOTS, OPENING_COUNT, 10 + len(cells), 2))
+    starts[..., :10, 0] = ORDERS * (play.first == np.arange(ROOTS)[:, None, None])
     starts[STAND, NATURAL] = 0
-    taken = [play.policy[0]]
-    for index, (pair, upcard) in enumerate(cells):
-        columns = 10 + 2 * index + (np.arange(10) == pair)
-        starts[play.after_split[0, pair, :, upcard], OPENING_OF[pair], columns] = 1
-        taken.append(play.policy[policy_layer(split_family(pair), 0, play.choosing), [upcard, upcard]])
-    flow = flows(graph, np.concatenate(taken).T, starts)
+    taken = [*play.policy[0]]
+    for index, (pair, upcard) in enumerate(cells, start=10):
+        starts[play.after_split[0, pair, :, upcard], OPENING_OF[pair], index, 1 * (np.arange(10) == pair)] = 1
+        taken.append(play.policy[policy_layer(split_family(pair), 0, play.choosing), upcard])
+    flow = flows(graph, np.transpose(taken)[..., None], starts)
 
-    options, hands, stops = graph.options, all_hands(), graph.options["source"] != NOTHING
-    scores = np.where(options["source"] == STANDING, hands["standing"][options["hand"]], _CHARLIE)
-    is_root = np.arange(len(options)) < starts[..., 0].size
-    kinds = _SCORES * np.tile(_doubled_options(charlie), 2) + np.append(scores, np.full(len(options), _STARTED))
-    cards = np.tile((hands["cards"] @ WIDE_CARD)[options["hand"]], 2)
-    weights = np.concatenate([flow * stops[:, None], flow * is_root[:, None]]).T
-
-    def of_column(column: int, first_kind: int = 0) -> Holdings:
-        used = np.flatnonzero(weights[column])
-        return Holdings(cards[used], first_kind + kinds[used], weights[column, used])
-
-    found = [of_column(upcard) for upcard in range(10)]
-    for index, (pair, _) in enumerate(cells):
-        lone_card = Holdings(WIDE_CARD[[pair]], np.array([_LONE_CARD]), np.ones(1))
-        parts = of_column(10 + 2 * index), of_column(11 + 2 * index, _KINDS), lone_card
-        found.append(Holdings(*map(np.concatenate, zip(*parts, strict=True))))
-    return found
+    # A holding is an option that ends the hand, or else a root as the start of one.
+    options, hands = graph.options, all_hands()
+    ends, roots = np.flatnonzero(options["source"] != NOTHING), np.arange(ROOTS * OPENING_COUNT)
+    scores = np.where(options["source"] == STANDING, hands["standing"][options["hand"]], _CHARLIE)[ends]
+    rows = np.concatenate([ends, roots])
+    kinds = _SCORES * _doubled_options(charlie)[rows] + np.concatenate([scores, np.full(len(roots), _STARTED)])
+    cards, occurs = (hands["cards"] @ WIDE_CARD)[options["hand"][rows]], (flow[..., 0] + flow[..., 1] > 0)[rows].T
+    return [
+        Holdings(cards[used], kinds[used], flow[rows[used], column])
+        for column, used in enumerate(map(np.flatnonzero, occurs))
+    ]
 
 
 @cache
@@ -175,47 +162,59 @@ def _by_outcome(by_ending: np.ndarray) -> np.ndarray:
     """With room for the natural."""
     found = np.zeros((*by_ending.shape[:-1], ENDINGS + 1))
     found[..., :ENDINGS] = by_ending
-    found[..., LIVE] = by_ending @ np.where(np.arange(ENDINGS) == LIVE, 1.0, -1.0)
+    found[..., LIVE] -= by_ending[..., LIVE + 1 :].sum(axis=-1)
     return found
 
 
 def _started(holdings: Holdings) -> Holdings:
     """A natural takes the stake however the hand ends, so only how it starts matters."""
-    started = (holdings.kinds % _SCORES == _STARTED) | (holdings.kinds == _LONE_CARD)
-    return Holdings(*(each[started] for each in holdings))
+    return Holdings(*(each[holdings.kinds % _SCORES == _STARTED] for each in holdings))
 
 
-def _naturals(deal: Deal, cards: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """[..., removal]: the weighted W of these cards and a natural for the dealer."""
+def _chances(deal: Deal, cards: np.ndarray) -> np.ndarray:
+    """[W or its part with no natural, ..., removal], for these packed cards and the upcard."""
     counts = unpack_wide(cards[..., None] + np.arange(deal.removals) * WIDE_CARD[deal.pair_rank])
-    dealt, live = upcard_chances(np.array([deal.shoe]), counts.reshape(-1, 10).astype(np.intp))
-    return weights[..., None] * (dealt - live)[0, :, deal.upcard].reshape(counts.shape[:-1])
+    both = upcard_chances(np.array([deal.shoe]), counts.reshape(-1, 10).astype(np.intp))
+    return np.array(both)[:, 0, :, deal.upcard].reshape(2, *counts.shape[:-1])
+
+
+def _one_hand(kernels: HostKernels, deal: Deal, holdings: Holdings, is_checked: bool) -> np.ndarray:
+    """[class, removal, outcome, net]"""
+
+    def by_kind(some: Holdings, chances: np.ndarray) -> np.ndarray:
+        return np.tensordot((some.kinds == np.arange(_KINDS)[:, None])[:, None] * some.weights.T, chances, 1)
+
+    tally = _by_outcome(by_kind(holdings, kernels.ending_chances(deal, holdings.cards)))
+    if not is_checked and NATURAL_RANK[deal.upcard] >= 0:
+        dealt, live = _chances(deal, (started := _started(holdings)).cards)
+        tally[..., _DEALER_NATURAL] = by_kind(started, dealt - live)
+    return np.einsum("kcro,kon->cron", tally, _INDICATORS)
 
 
 def _split(kernels: HostKernels, deal: Deal, holdings: Holdings, limit: int, is_checked: bool) -> Split:
-    tally = _by_outcome(kernels.tally_pairs(deal, holdings, _LONE_CARD + 1))
-    if not is_checked and NATURAL_RANK[deal.upcard] >= 0:
-        cards, kinds, weights = _started(holdings)
-        chances = _naturals(deal, cards[:, None] + cards, np.outer(weights, weights))
-        np.add.at(tally[..., _DEALER_NATURAL], (kinds[:, None], kinds), chances)
-    alone = tally[:_LONE_CARD, _LONE_CARD].reshape(2, _KINDS, deal.removals, -1)
-    together = tally[:_LONE_CARD, :_LONE_CARD].reshape(2, _KINDS, 2, _KINDS, deal.removals, -1)
-
     # A round has just two hands if it may have no more, or if neither second card is of the pair's rank.
-    first_two = together[..., 0, :].sum(axis=(0, 2)) if limit == 2 else together[0, :, 0, :, 0]
-    by_nets = np.einsum("aom,aon->mn", _INDICATORS, np.einsum("abo,bon->aon", first_two, _INDICATORS))
+    just_two = np.zeros((deal.removals, 2, 2))
+    just_two[0] = 1 if limit == 2 else [[1, 0], [0, 0]]
+    mixes = np.array([just_two, pair_weights(limit)])
+    tally = _by_outcome(kernels.tally_pairs(deal, holdings, mixes, _KINDS))
+    if not is_checked and NATURAL_RANK[deal.upcard] >= 0:
+        started = _started(holdings)
+        dealt, live = _chances(deal, started.cards[:, None] + started.cards)
+        naturals = (started.pair_weights(mixes) * (dealt - live)[:, :, None]).sum(axis=-1)
+        np.add.at(tally[..., _DEALER_NATURAL], (started.kinds[:, None], started.kinds), naturals)
+    by_nets = np.einsum("aom,aon->mn", _INDICATORS, np.einsum("abo,bon->aon", tally[:, :, 0], _INDICATORS))
     two_hands = np.bincount((MOST + _HAND_NETS[:, None] + _HAND_NETS).ravel(), by_nets.ravel(), len(_NET_WINS))
-    counted = np.tensordot(pair_weights(limit), together, ((0, 1, 2), (4, 0, 2)))
-    products = (counted * _PAYMENTS[:, None] * _PAYMENTS).sum()
-    one_hand = np.einsum("ckro,kon->cron", alone, _INDICATORS)
-    return Split(one_hand, two_hands, products, tally[_LONE_CARD, _LONE_CARD].sum(axis=1))
+    products = (tally[:, :, 1] * _PAYMENTS[:, None] * _PAYMENTS).sum()
+    beside_the_other = holdings._replace(cards=holdings.cards + WIDE_CARD[deal.pair_rank])
+    return Split(_one_hand(kernels, deal, beside_the_other, is_checked), two_hands, products)
 
 
 def _estimate_resplits(splits: list[Split], limit: int) -> np.ndarray:
     """The rounds with three hands or more. Each sequence of second cards has its exact chance, but given the dealer's
     outcome its hands are taken as independent, each with all their pair cards gone."""
-    one_hand = np.array([split.one_hand for split in splits]).clip(min=0)
-    gone, found = np.array([split.pair_chances for split in splits]).T, np.zeros(len(_NET_WINS))
+    one_hand = np.array([split.one_hand for split in splits])
+    # [removal, split]: W of the pair and so many more of its rank.
+    gone, found, one_hand = one_hand.sum(axis=(1, 3, 4)).T, np.zeros(len(_NET_WINS)), one_hand.clip(min=0)
     for pairs, others, sequences in endings(limit, lambda *_: (1, 1)):
         if pairs:
             chance = sequences * sum((-1) ** i * comb(others, i) * gone[pairs + i] for i in range(others + 1))

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.payoffs import LIVE, STANDINGS, TOTAL_21, TOTAL_22
-from cutcard.solver.blackjack.plan.dealer import DealerPlan, Finishes
+from cutcard.solver.blackjack.kernels.cpu.plan import Steps
+from cutcard.solver.blackjack.payoffs import STANDINGS
+from cutcard.solver.blackjack.plan.dealer import MOST_DEALER_CARDS, Finishes
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN
 from cutcard.solver.cpu.jit import helper, kernel
-from cutcard.solver.cpu.simd import keep_rolled, load, multiply_add, splat, store
+from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, splat, store, store_at
 
 # Counts of further pair cards that one pass over the cells serves: all that four hands need.
 REMOVALS_PER_PASS = 5
@@ -23,132 +24,135 @@ Vector = Any
 
 
 class Sums(NamedTuple):
-    """All but the first two are arrays of vectors."""
-
     hands: np.ndarray
     needed: np.ndarray  # [hand]
+    # Arrays of vectors.
     left: np.ndarray  # [rank, cards gone]
     ways: np.ndarray
-    pair_ways: np.ndarray  # [other cards, pair cards]: the pair rank's factor of W, over W's divisor
-    products: np.ndarray  # [prefix]
-    paid: np.ndarray  # [standing, bin]
-    by_cell: np.ndarray  # [cell]
     stand: np.ndarray  # [payout, hand, removal]
+    # Flat arrays of vectors.
+    pair_ways: np.ndarray  # [other cards, pair cards]: the pair rank's factor of W, over W's divisor
+    inner_ways: np.ndarray  # [cards]
+    outer_left: np.ndarray  # [rank, cards gone beside the group's]
+    products: np.ndarray  # [prefix]
+    paid: np.ndarray  # [bin]
+    by_cell: np.ndarray  # [cell]
 
 
 @helper
-def fill_pair_ways(pair_rank: int, sums: Sums) -> None:
+def fill_family_factors(family: Family, sums: Sums) -> None:
     for others in range(SPAN):
+        store_at(sums.inner_ways, others * LANES, load(sums.ways, (family.inner_rank, others)))
         for pairs in range(SPAN - others):
-            factor = load(sums.ways, (pair_rank, pairs)) * load(sums.ways, (ALL_RANKS, others + pairs))
-            store(sums.pair_ways, (others, pairs), factor)
+            factor = load(sums.ways, (family.pair_rank, pairs)) * load(sums.ways, (ALL_RANKS, others + pairs))
+            store_at(sums.pair_ways, (others * SPAN + pairs) * LANES, factor)
 
 
 @helper
-def fill_stand_returns(
-    family: Family, dealer: DealerPlan, upcard: int, removals: int, payout: Any, sums: Sums, stand: np.ndarray
-) -> None:
-    """Fill `stand[hand, removal]`."""
-    start, end = dealer.upcards[upcard], dealer.upcards[upcard + 1]
-    prefixes = dealer.prefixes[start.first_prefix : end.first_prefix]
-    bins, cells = dealer.bins[start.first_bin : end.first_bin], dealer.cells[start.first_cell : end.first_cell]
+def fill_stand_returns(family: Family, plan: Steps, upcard: int, removals: int, payout: int, sums: Sums) -> None:
+    start, end = plan.upcards[upcard], plan.upcards[upcard + 1]
+    products, cells = (
+        plan.products[start.first_prefix : end.first_prefix],
+        plan.cells[start.first_cell : end.first_cell],
+    )
+    first_steps = plan.first_steps[(payout * 10 + upcard) * STANDINGS :]
     for group in family.groups:
-        members, standings = family.members[group.first_member : group.end_member], 0
-        for index in members:
-            if sums.needed[index]:
-                standings = sums.hands[index].standing + 1  # members are in order of standing
-        if not standings:
-            continue
-        _fill_products(family, prefixes, sums.hands[members[0]].cards, sums)
-        _fill_bins(dealer.terms, bins, standings, payout, sums)
-        summed = -1, -1
-        for index in members:
-            if sums.needed[index]:
-                hand = sums.hands[index]
-                # Hands that differ only in their pair cards have the same cells.
-                standing, inner_cards = np.intp(hand.standing), np.intp(hand.cards[family.inner_rank])
-                if (standing, inner_cards) != summed:
-                    _fill_cells(cells, bins, sums.paid[standing], sums.ways[family.inner_rank, inner_cards:], sums)
-                    summed = standing, inner_cards
-                _sum_cells(family, cells, hand, removals, sums, stand[index])
+        standing = inner_cards = -1
+        # Members are in order of standing, and then of their cards of the inner rank.
+        for index in family.members[group.first_member : group.end_member]:
+            if not sums.needed[index]:
+                continue
+            hand = sums.hands[index]
+            if standing < 0:
+                _fill_products(family, products, hand.cards, sums)
+                for place in range(end.first_bin - start.first_bin):
+                    store_at(sums.paid, place * LANES, splat(0.0))
+            if hand.standing != standing:
+                _take_steps(plan.steps[first_steps[standing + 1] : first_steps[hand.standing + 1]], sums)
+                standing, inner_cards = hand.standing, -1
+            if hand.cards[family.inner_rank] != inner_cards:
+                inner_cards = hand.cards[family.inner_rank]
+                _fill_cells(cells, sums.inner_ways[inner_cards * LANES :], sums)
+            _sum_cells(family, cells, hand, removals, sums, sums.stand[payout, index])
 
 
 @helper
-def _fill_products(family: Family, prefixes: np.ndarray, held: np.ndarray, sums: Sums) -> None:
+def _fill_products(family: Family, products: np.ndarray, held: np.ndarray, sums: Sums) -> None:
     product = splat(1.0)
     for rank in range(10):
         if rank != family.pair_rank and rank != family.inner_rank:
             product = product * load(sums.ways, (rank, held[rank]))
-    store(sums.products, 0, product)
-    for index in range(1, len(prefixes)):
-        prefix = prefixes[index]
-        one_more = load(sums.left, (prefix.rank, held[prefix.rank] + prefix.seen))
-        store(sums.products, index, load(sums.products, prefix.parent) * one_more)
+            for seen in range(most_of_a_rank(rank)):
+                one_more = load(sums.left, (rank, held[rank] + seen))
+                store_at(sums.outer_left, (rank * MOST_DEALER_CARDS + seen) * LANES, one_more)
+                keep_rolled()
+    store_at(sums.products, 0, product)
+    multiply_prefixes(products, sums.outer_left, sums.products)
 
 
 @helper
-def _fill_bins(terms: np.ndarray, bins: np.ndarray, standings: int, payout: Any, sums: Sums) -> None:
-    """The sum of payoffs.py, from the highest total down."""
-    for index in range(len(bins)):
-        runs = bins[index].first_term
-        unbeaten = splat(payout.win) * sum_terms(terms, runs[LIVE], runs[LIVE + 1], sums.products)
-        if runs[TOTAL_22] < runs[TOTAL_22 + 1]:
-            chance = sum_terms(terms, runs[TOTAL_22], runs[TOTAL_22 + 1], sums.products)
-            unbeaten = multiply_add(splat(payout.dealer_22 - payout.win), chance, unbeaten)
-        for standing in range(STANDINGS - 1):
-            if standing == standings:
-                break
-            equal = sum_terms(terms, runs[TOTAL_21 + standing], runs[TOTAL_21 + standing + 1], sums.products)
-            store(sums.paid, (standing, index), multiply_add(splat(payout.tie - payout.win), equal, unbeaten))
-            unbeaten = multiply_add(splat(-payout.win), equal, unbeaten)
-        else:
-            store(sums.paid, (STANDINGS - 1, index), unbeaten)
+def multiply_prefixes(plan: np.ndarray, outer_left: np.ndarray, products: np.ndarray) -> None:
+    """From the root's product, which is in place, to those of all the prefixes."""
+    for index in range(1, len(plan)):
+        store_at(
+            products, index * LANES, load_at(products, plan[index].parent) * load_at(outer_left, plan[index].factor)
+        )
 
 
 @helper
-def sum_terms(terms: np.ndarray, first: int, end: int, products: np.ndarray) -> Vector:
-    total = splat(0.0)
-    for index in range(first, end):
-        term = terms[index]
-        total = multiply_add(splat(term.orderings), load(products, term.prefix), total)
-        keep_rolled()
-    return total
+def most_of_a_rank(rank: int) -> int:
+    """In the dealer's hand: those that stay within 16, and a last one."""
+    return min(16 // (rank + 1) + 1, MOST_DEALER_CARDS)
 
 
 @helper
-def _fill_cells(cells: np.ndarray, bins: np.ndarray, paid: np.ndarray, inner_ways: np.ndarray, sums: Sums) -> None:
-    for place in range(len(cells)):
-        total = splat(0.0)
-        for index in range(cells[place].first_bin, cells[place].end_bin):
-            total = multiply_add(load(paid, index), load(inner_ways, bins[index].inner_cards), total)
+def _take_steps(steps: np.ndarray, sums: Sums) -> None:
+    for index in range(len(steps)):
+        step = steps[index]
+        place = step.bin
+        total = multiply_add(
+            splat(step.coefficients[0]), load_at(sums.products, step.prefixes[0]), load_at(sums.paid, place)
+        )
+        store_at(
+            sums.paid, place, multiply_add(splat(step.coefficients[1]), load_at(sums.products, step.prefixes[1]), total)
+        )
+
+
+@helper
+def _fill_cells(cells: np.ndarray, inner_ways: np.ndarray, sums: Sums) -> None:
+    for index in range(len(cells)):
+        place, end, factor = np.intp(cells[index].first_bin), cells[index].end_bin, np.intp(cells[index].inner_factor)
+        total = load_at(sums.paid, place) * load_at(inner_ways, factor)
+        while (place := place + LANES) < end:
+            factor += LANES
+            total = multiply_add(load_at(sums.paid, place), load_at(inner_ways, factor), total)
             keep_rolled()
-        store(sums.by_cell, place, total)
+        store_at(sums.by_cell, index * LANES, total)
 
 
 @helper
 def _sum_cells(family: Family, cells: np.ndarray, hand: Any, removals: int, sums: Sums, stand: np.ndarray) -> None:
-    other_cards = np.intp(hand.size) - np.intp(hand.cards[family.pair_rank])
-    pair_cards = hand.cards[family.pair_rank] + family.other_pair_cards
+    pair_cards = np.intp(hand.cards[family.pair_rank])
+    start = (hand.size - pair_cards) * SPAN + pair_cards + family.other_pair_cards
     if removals == 1:
-        total = splat(0.0)
-        for place in range(len(cells)):
-            factor = load(
-                sums.pair_ways, (other_cards + cells[place].other_cards, pair_cards + cells[place].pair_cards)
+        total, factors = splat(0.0), sums.pair_ways[start * LANES :]
+        for index in range(len(cells)):
+            total = multiply_add(
+                load_at(sums.by_cell, index * LANES), load_at(factors, cells[index].pair_factor), total
             )
-            total = multiply_add(load(sums.by_cell, place), factor, total)
         store(stand, 0, total)
         return
     for removed in range(0, removals, REMOVALS_PER_PASS):
         # Five names rather than an array, so that the sums stay in registers.
         total0 = total1 = total2 = total3 = total4 = splat(0.0)
-        for place in range(len(cells)):
-            weight, cell = load(sums.by_cell, place), cells[place]
-            others, pairs = other_cards + cell.other_cards, pair_cards + cell.pair_cards + removed
-            total0 = multiply_add(weight, load(sums.pair_ways, (others, pairs)), total0)
-            total1 = multiply_add(weight, load(sums.pair_ways, (others, pairs + 1)), total1)
-            total2 = multiply_add(weight, load(sums.pair_ways, (others, pairs + 2)), total2)
-            total3 = multiply_add(weight, load(sums.pair_ways, (others, pairs + 3)), total3)
-            total4 = multiply_add(weight, load(sums.pair_ways, (others, pairs + 4)), total4)
+        factors = sums.pair_ways[(start + removed) * LANES :]
+        for index in range(len(cells)):
+            weight, place = load_at(sums.by_cell, index * LANES), cells[index].pair_factor
+            total0 = multiply_add(weight, load_at(factors, place), total0)
+            total1 = multiply_add(weight, load_at(factors, place + LANES), total1)
+            total2 = multiply_add(weight, load_at(factors, place + 2 * LANES), total2)
+            total3 = multiply_add(weight, load_at(factors, place + 3 * LANES), total3)
+            total4 = multiply_add(weight, load_at(factors, place + 4 * LANES), total4)
         for further, total in enumerate((total0, total1, total2, total3, total4)):
             store(stand, removed + further, total)
 

@@ -2,27 +2,25 @@
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import unpack_wide
 from cutcard.solver.blackjack.kernels.cpu import polynomial as polynomial_loops
 from cutcard.solver.blackjack.kernels.cpu import tallies
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums, sum_finishes
+from cutcard.solver.blackjack.kernels.cpu.plan import runs_of, steps_of
 from cutcard.solver.blackjack.kernels.cpu.player import EVERY_LANE, STYLE, Player, solve_family
 from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, Request, policy_layers
-from cutcard.solver.blackjack.payoffs import ENDINGS, STANDINGS
+from cutcard.solver.blackjack.payoffs import ENDINGS
 from cutcard.solver.blackjack.plan.dealer import (
     MOST_DEALER_CARDS,
+    MOST_FOR_AN_UPCARD,
     OUTCOMES,
-    DealerPlan,
-    dealer_plan,
     finishes,
-    most_for_an_upcard,
 )
 from cutcard.solver.blackjack.plan.decisions import ROOTS, stacked
 from cutcard.solver.blackjack.plan.hands import all_hands, inner_rank_for
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import SPAN, tables_of_shoes
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.cpu.simd import LANES, MASK, empty_lanes
+from cutcard.solver.cpu.simd import LANES, MASK, aligned, empty_lanes
 
 
 class CpuKernels:
@@ -59,28 +57,27 @@ class CpuKernels:
             values.append(found.flatten())
         return np.concatenate(values)[: len(counts)]
 
-    def tally(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
-        found = np.zeros((kinds, deal.removals, LANES))
-        np.add.at(found, holdings.kinds, holdings.weights[:, None, None] * _chances(deal, holdings.cards))
-        return found[..., :ENDINGS]
+    def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
+        return _chances(deal, cards)[..., :ENDINGS]
 
-    def tally_pairs(self, deal: Deal, holdings: Holdings, kinds: int) -> np.ndarray:
+    def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
         pairs = len(holdings.cards) * (len(holdings.cards) + 1) // 2
         unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
         count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
-        half = np.zeros((kinds, kinds, deal.removals, LANES))
-        tallies.add_pairs(holdings, union_of, _chances(deal, unions[:count]), half)
+        half, mixed = np.zeros((kinds, kinds, len(mixes), LANES)), np.tensordot(holdings.weights, mixes, (1, 2))
+        tallies.add_pairs(holdings, mixed, union_of, _chances(deal, unions[:count]), half)
         return (half + half.swapaxes(0, 1))[..., :ENDINGS]
 
 
 def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
     tables = np.zeros((len(request.plays), ROOTS, request.slots, 10))
-    dealers = [request.dealer(family) for family, _ in request.families]
+    plans = [
+        steps_of(family.pair_rank, request.hit_soft_17, tuple(request.payouts.tolist()))
+        for family, _ in request.families
+    ]
     nodes, _, options = stacked(request.graphs)
     # Room for as many removals as a family has, and no more, keeps its returns close together.
-    rooms = {
-        removals: _room(dealers, removals, len(request.payouts), nodes.shape[1]) for _, removals in request.families
-    }
+    rooms = {removals: _room(removals, len(request.payouts), nodes.shape[1]) for _, removals in request.families}
     fixed = request.policies * MASK.type(EVERY_LANE)
     for first in range(0, len(request.counts), LANES):
         shoes = tables_of_shoes(request.counts[first : first + LANES])
@@ -89,10 +86,10 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
             _fill_lanes(sums.ways, shoes["ways"])
         styles, taken = _styles(request.plays, first, fixed)
         reached = np.empty((len(styles), nodes.shape[1]), MASK)
-        for (family, removals), dealer in zip(request.families, dealers, strict=True):
+        for (family, removals), plan in zip(request.families, plans, strict=True):
             sums, returns = rooms[removals]
-            player = Player(nodes, options, request.payouts, styles, taken, reached, *returns)
-            solve_family(family, dealer, removals, sums, player, tables)
+            player = Player(nodes, options, styles, taken, reached, *returns)
+            solve_family(family, plan, removals, sums, player, tables)
         if policies is not None:
             for style, lane in np.argwhere(styles["rows"] >= 0).tolist():
                 own = taken[styles["first_layer"][style] :][: policy_layers(styles["choosing"][style])]
@@ -100,17 +97,19 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
     return tables
 
 
-def _room(dealers: list[DealerPlan], removals: int, payouts: int, nodes: int) -> tuple[Sums, tuple[np.ndarray, ...]]:
+def _room(removals: int, payouts: int, nodes: int) -> tuple[Sums, tuple[np.ndarray, ...]]:
     hands = all_hands()
     sums = Sums(
         hands=hands,
         needed=np.empty(len(hands), bool),
         left=empty_lanes(11, SPAN),
         ways=empty_lanes(11, SPAN),
-        pair_ways=empty_lanes(SPAN, SPAN),
-        products=empty_lanes(most_for_an_upcard(dealers, "first_prefix")),
-        paid=empty_lanes(STANDINGS, most_for_an_upcard(dealers, "first_bin")),
-        by_cell=empty_lanes(most_for_an_upcard(dealers, "first_cell")),
+        pair_ways=aligned(SPAN * SPAN * LANES),
+        inner_ways=aligned(SPAN * LANES),
+        outer_left=aligned(10 * MOST_DEALER_CARDS * LANES),
+        products=aligned(MOST_FOR_AN_UPCARD * LANES),
+        paid=aligned(MOST_FOR_AN_UPCARD * LANES),
+        by_cell=aligned(MOST_FOR_AN_UPCARD * LANES),
         stand=empty_lanes(payouts, len(hands), 1 if removals == 1 else removals + -removals % REMOVALS_PER_PASS),
     )
     return sums, (empty_lanes(nodes, removals), empty_lanes(1))
@@ -137,14 +136,14 @@ def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.n
 
 def _chances(deal: Deal, packed: np.ndarray) -> np.ndarray:
     """[multiset, removal, ending], with the endings padded to a vector."""
-    dealer = dealer_plan(deal.pair_rank, deal.hit_soft_17, False)
-    room = tallies.Room(
-        empty_lanes(11, MOST_DEALER_CARDS + deal.removals),
-        empty_lanes(len(dealer.prefixes)),
-        empty_lanes(ENDINGS),
-        empty_lanes(deal.removals, ENDINGS),
-    )
-    chances, shoe = np.zeros((len(packed), deal.removals, LANES)), (deal.shoe["left"], deal.shoe["ways"])
-    ranks = deal.pair_rank, inner_rank_for(deal.pair_rank)
-    tallies.fill_chances(unpack_wide(packed), *shoe, dealer, deal.upcard, *ranks, room, chances)
+    plan, passes = runs_of(deal.pair_rank, deal.hit_soft_17, deal.upcard), -(-deal.removals // REMOVALS_PER_PASS)
+    most_cards = passes * REMOVALS_PER_PASS + int((plan.cells["pair_cards"] + plan.cells["other_cards"]).max())
+    most_pair_cards = passes * REMOVALS_PER_PASS + int(plan.cells["pair_cards"].max())
+    sizes = 10 * MOST_DEALER_CARDS, MOST_DEALER_CARDS + 1, most_pair_cards, most_cards, len(plan.products)
+    by_cell, totals = empty_lanes(len(plan.cells), REMOVALS_PER_PASS), empty_lanes(REMOVALS_PER_PASS)
+    outer_left, inner_ways, pair_ways, divisors, products = (aligned(size * LANES) for size in sizes)
+    room = tallies.Room(outer_left, inner_ways, pair_ways, divisors, products, by_cell, totals)
+    shoe = tallies.Shoe(deal.shoe["left"], deal.shoe["ways"], deal.pair_rank, inner_rank_for(deal.pair_rank))
+    chances = np.zeros((len(packed), deal.removals, LANES))
+    tallies.fill_chances(packed, shoe, plan, room, chances)
     return chances

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, TEN
-from cutcard.solver.blackjack.kernels.cpu.dealer import Sums, Vector, fill_pair_ways, fill_stand_returns
+from cutcard.solver.blackjack.kernels.cpu.dealer import Sums, Vector, fill_family_factors, fill_stand_returns
+from cutcard.solver.blackjack.kernels.cpu.plan import Steps
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, TIE, policy_layer
-from cutcard.solver.blackjack.plan.dealer import DealerPlan
 from cutcard.solver.blackjack.plan.decisions import DEALT, NOTHING, ROOTS, STANDING
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.shoes import ALL_RANKS
@@ -31,7 +31,6 @@ _policy_layer = helper(policy_layer)
 class Player(NamedTuple):
     nodes: np.ndarray  # [graph, node]
     options: np.ndarray  # [graph, option]
-    payouts: np.ndarray
     styles: np.ndarray
     # Masks of lanes.
     taken: np.ndarray  # [layer, upcard, option]
@@ -42,18 +41,16 @@ class Player(NamedTuple):
 
 
 @kernel
-def solve_family(
-    family: Family, dealer: DealerPlan, removals: int, sums: Sums, player: Player, tables: np.ndarray
-) -> None:
+def solve_family(family: Family, plan: Steps, removals: int, sums: Sums, player: Player, tables: np.ndarray) -> None:
     """Fill one family's slots of the hand tables. An upcard at a time keeps the returns in the cache."""
-    fill_pair_ways(family.pair_rank, sums)
+    fill_family_factors(family, sums)
     for upcard in range(10):
         for hand in range(len(sums.needed)):
             sums.needed[hand] = False
         for index in range(len(player.styles)):
             _mark(family, upcard, player.styles[index], player, player.reached[index], sums.needed)
-        for index in range(len(player.payouts)):
-            fill_stand_returns(family, dealer, upcard, removals, player.payouts[index], sums, sums.stand[index])
+        for payout in range(len(sums.stand)):
+            fill_stand_returns(family, plan, upcard, removals, payout, sums)
         for index in range(len(player.styles)):
             _play(family, upcard, removals, player.styles[index], player, player.reached[index], sums)
             _report(family, upcard, removals, player.styles[index], player, sums, tables)
