@@ -51,21 +51,21 @@ def idle_gpu() -> Gpu:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shoes", type=int, default=100_000)
+    parser.add_argument("--shoes", type=int, default=1_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     gpu = idle_gpu()
-    # The default outputs are 15 kB a shoe, so a fifth as many shoes make a long enough run.
-    for outputs, count, threads in (
-        (OUTPUTS, options.shoes, 1),
-        (OUTPUTS, options.shoes, 2),
-        (None, options.shoes // 5, 2),
+    fixed = {"rules": "H17 DAS LS", "strategy": "total"}
+    # The default outputs are 15 kB a shoe, so far fewer shoes make a long enough run.
+    for outputs, sweep, count, threads in (
+        (["round_ev"], {}, options.shoes, 1),
+        (["round_ev"], fixed, options.shoes, 1),
+        (["round_ev"], fixed, options.shoes, 2),
+        (OUTPUTS, {}, options.shoes // 5, 1),
+        (None, {}, options.shoes // 50, 2),
     ):
-        job = {
-            "game": "blackjack",
-            "outputs": outputs,
-            "shoes": {"count": count, "cards_left": {"from": 104, "to": 312}},
-        }
+        shoes = {"count": count, "cards_left": {"from": 104, "to": 312}}
+        job = {"game": "blackjack", "outputs": outputs, "shoes": shoes, "sweep": sweep}
         backend = Backend("cuda", gpu.name, threads, gpu)
         with (
             tempfile.TemporaryDirectory() as folder,
@@ -73,7 +73,9 @@ def main() -> None:
         ):
             runs = [cutcard.run(job, Path(folder, "out.h5")) for _ in range(options.repeats)]
         rates = spread([run.cases / run.seconds for run in runs], " shoes a second", 0)
-        print(f"{' and '.join(outputs or ['the default outputs'])}, threads = {threads}: {rates}")
+        print(
+            f"{' and '.join(outputs or ['the default outputs'])}, {sweep.get('strategy', 'optimal')}, threads = {threads}: {rates}"
+        )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -106,10 +106,15 @@ def _lay_out(
 ) -> dict[Table, int]:
     """Write all but the results; return where each result's block starts."""
     with _shielded(path, "w") as (file, check):
-        _create_datasets(file, tables, case_count)
+        chunks = iter(parameters)
+        first = next(chunks, {})
+        defaults = {
+            table.name: first[table.name][0] for table in tables if table.name in first and not table.dimensions
+        }
+        _create_datasets(file, tables, case_count, defaults)
         start = 0
-        for columns in parameters:
-            start = _write_parameters(file, tables, start, columns)
+        for columns in chain([first], chunks) if first else ():
+            start = _write_parameters(file, tables, start, columns, defaults)
             check()
         if case_numbers is not None:
             file[CASE][:] = case_numbers
@@ -127,7 +132,8 @@ def _shielded(path: Path, mode: str) -> Iterator[tuple[h5py.File, Callable[[], N
             raw.check()
 
 
-def _create_datasets(file: h5py.File, tables: list[Table], case_count: int) -> None:
+def _create_datasets(file: h5py.File, tables: list[Table], case_count: int, defaults: Mapping[str, Any]) -> None:
+    """Most parameters have one value throughout. As the dataset's fill value, that takes no writing and no space."""
     file.create_dataset(CASE, (case_count,), np.int64).attrs["description"] = "the case's place in the job, from 0"
     file[CASE].make_scale(CASE)
     for dimension in dimensions_of(tables):
@@ -138,8 +144,9 @@ def _create_datasets(file: h5py.File, tables: list[Table], case_count: int) -> N
 
     for table in tables:
         shape = (case_count, *table.row_shape)
-        if table.is_text:
-            dataset = file.create_dataset(table.name, shape, h5py.string_dtype())
+        if table.role == "parameter":
+            dtype, fill = h5py.string_dtype() if table.is_text else table.stored_dtype, defaults.get(table.name)
+            dataset = file.create_dataset(table.name, shape, dtype, fillvalue=fill)
         else:
             # Placed now and not filled, so that the block has an address and costs no writing.
             placed = h5py.h5p.create(h5py.h5p.DATASET_CREATE)
@@ -153,13 +160,22 @@ def _create_datasets(file: h5py.File, tables: list[Table], case_count: int) -> N
             axis.attach_scale(file[name])
 
 
-def _write_parameters(file: h5py.File, tables: list[Table], start: int, columns: Columns) -> int:
+def _write_parameters(
+    file: h5py.File, tables: list[Table], start: int, columns: Columns, defaults: Mapping[str, Any]
+) -> int:
     end = start + len(next(iter(columns.values())))
     file[CASE][start:end] = np.arange(start, end)
     for table in tables:
-        if table.role == "parameter":
+        if table.role == "parameter" and not (
+            table.name in defaults and _all_equal(columns[table.name], defaults[table.name])
+        ):
             file[table.name][start:end] = _as_stored(table, columns[table.name])
     return end
+
+
+def _all_equal(values: np.ndarray, value: Any) -> bool:
+    repeats_one_row = not values.strides[0]
+    return bool((values[: 1 if repeats_one_row else None] == value).all())
 
 
 def _as_stored(table: Table, values: np.ndarray) -> np.ndarray:

@@ -76,9 +76,9 @@ def _hashes(keys: np.ndarray) -> np.ndarray:
 
 def _first_rows(hashes: np.ndarray) -> np.ndarray:
     """For each row, the first with the same hash."""
-    order = hashes.argsort(kind="stable").astype(np.int32)
+    order = hashes.argsort().astype(np.int32)
     hashes = hashes[order]
     starts = np.concatenate([[True], hashes[1:] != hashes[:-1]])
     first_rows = np.empty_like(order)
-    first_rows[order] = order[starts][np.cumsum(starts, dtype=np.int32) - 1]
+    first_rows[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts, dtype=np.int32) - 1]
     return first_rows

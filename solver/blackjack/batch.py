@@ -77,7 +77,7 @@ class BlackjackSolver:
         # Tables that stay on the device take no host memory, and the launcher fits them to the GPU's.
         for finishing, chosen in ((False, ~compiled & ~on_device), (True, on_device)):
             for rows in _requests(
-                cases, np.flatnonzero(chosen), self.groups_per_batch if finishing else _PLAYS_PER_REQUEST
+                cases, np.flatnonzero(chosen), 2 * self.groups_per_batch if finishing else _PLAYS_PER_REQUEST
             ):
                 some = take(cases, rows)
                 stages = Stages(self.kernels, some, strategies_of(some), need_splits, every_pair="split_ev" in outputs)

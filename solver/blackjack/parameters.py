@@ -11,7 +11,7 @@ import numpy as np
 from cutcard.solver.blackjack.cards import ONE_DECK, RANKS
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.blackjack.strategy import charts
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, equals, for_each_row
 from cutcard.solver.core.errors import CaseError
 from cutcard.solver.core.parameters import (
     Axis,
@@ -159,8 +159,11 @@ RULE_NAMES = tuple(each.name for each in PARAMETERS if each.name not in ("decks"
 
 def check_given(cases: Columns, swept: Collection[str]) -> None:
     """Beside a shoe, decks can only name the full shoe of a fixed strategy, which a sweep may set beside others."""
-    both = cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"])
-    if "strategy" not in swept and (both := both & ~np.isin(cases["strategy"], STRATEGIES[1:])).any():
+    if "strategy" in swept or np.isnan(cases["decks"]).all():
+        return
+    if (
+        both := cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"]) & ~np.isin(cases["strategy"], STRATEGIES[1:])
+    ).any():
         fix = "Keep one of them, or choose the strategy total or full_shoe."
         raise CaseError(int(both.argmax()), f"decks and shoe are both given. {fix}")
 
@@ -170,14 +173,20 @@ def complete(cases: Columns) -> Columns:
 
     Adds two columns that are not stored: the `full_shoe` that a fixed strategy is made for, and a user's `chart_codes`.
     """
-    has_shoe, has_decks = cases["shoe"].sum(axis=1) > 0, ~np.isnan(cases["decks"])
-    decks = np.where(has_shoe | has_decks, cases["decks"], DECKS.default)
-    from_decks = (np.where(np.isfinite(decks), decks, 0)[:, None] * ONE_DECK).astype(np.int32)
-    shoes = np.where(has_shoe[:, None], cases["shoe"], from_decks)
-    full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks)
-    if (too_many := (shoes > full_shoes).any(axis=1) & np.isfinite(decks)).any():
-        raise CaseError(int(too_many.argmax()), "shoe has more of a rank than decks holds. Give more decks.")
-    for index in np.flatnonzero(cases["remove"] != "").tolist():
+    has_shoe = cases["shoe"] @ np.ones(10, np.int32) > 0
+    decks = cases["decks"]
+    if np.isnan(decks).any():
+        decks = np.where(has_shoe | ~np.isnan(decks), decks, DECKS.default)
+    from_decks = for_each_row(
+        lambda some: (np.where(np.isfinite(some), some, 0)[:, None] * ONE_DECK).astype(np.int32), decks
+    )
+    shoes = cases["shoe"].copy() if has_shoe.all() else np.where(has_shoe[:, None], cases["shoe"], from_decks)
+    full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks) if np.isnan(decks).any() else from_decks
+    if (too_many := (shoes > full_shoes) & np.isfinite(decks)[:, None]).any():
+        raise CaseError(
+            int(too_many.any(axis=1).argmax()), "shoe has more of a rank than decks holds. Give more decks."
+        )
+    for index in np.flatnonzero(~equals(cases["remove"], "")).tolist():
         shoes[index] -= np.bincount(parse_cards(cases["remove"][index], "remove"), minlength=10).astype(np.int32)
         if shoes[index].min() < 0 or not shoes[index].any():
             left = " ".join(map(str, shoes[index]))
@@ -185,9 +194,7 @@ def complete(cases: Columns) -> Columns:
                 index,
                 f"remove takes more cards than a finite shoe can spare, and leaves {left} (A to T). Remove fewer.",
             )
-    strategies, chart_codes = cases["strategy"].copy(), np.full(len(shoes), "", object)
-    for index in np.flatnonzero(~np.isin(strategies, STRATEGIES)).tolist():
-        chart_codes[index], _, strategies[index] = strategies[index].partition("\0")
+    chart_codes, strategies = for_each_row(_codes_and_names, cases["strategy"]).T
     return cases | {
         "decks": decks,
         "shoe": shoes,
@@ -195,3 +202,10 @@ def complete(cases: Columns) -> Columns:
         "full_shoe": full_shoes,
         "chart_codes": chart_codes,
     }
+
+
+def _codes_and_names(strategies: np.ndarray) -> np.ndarray:
+    both = np.column_stack([np.full(len(strategies), "", object), strategies])
+    for index in np.flatnonzero(~np.isin(strategies, STRATEGIES)).tolist():
+        both[index] = strategies[index].split("\0")
+    return both

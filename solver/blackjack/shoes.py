@@ -10,6 +10,8 @@ from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
 
 # More cards than a hand (21), the other pair cards of eight split hands (15, padded) and the dealer (13) can hold.
 SPAN = 52
+# Likewise with two hands.
+WIDE_SPAN = 76
 ALL_RANKS = 10
 
 

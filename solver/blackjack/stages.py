@@ -16,7 +16,7 @@ from cutcard.solver.blackjack.strategy.play import FixedPlay, Strategies
 from cutcard.solver.blackjack.values.openings import Openings, opening_values
 from cutcard.solver.blackjack.values.rounds import round_results
 from cutcard.solver.blackjack.values.splits import split_values
-from cutcard.solver.core.columns import Columns, distinct, take
+from cutcard.solver.core.columns import Columns, distinct, rows_of, take
 
 
 class Stages:
@@ -75,7 +75,7 @@ class Stages:
         return indices[sample], rule_set
 
     def openings(self, indices: np.ndarray) -> Openings:
-        tables, shoes = self.tables[self.play_of[indices]], self.shoes[self.shoe_of[indices]]
+        tables, shoes = rows_of(self.tables, self.play_of[indices]), rows_of(self.shoes, self.shoe_of[indices])
         fixed = {row: play.after_split for row, play in self.fixed.by_row(indices).items()}
         return opening_values(tables, shoes, take(self._cases, indices), fixed)
 

@@ -1,6 +1,7 @@
 """Cases as columns. Most parameters are the same throughout a batch, and such a column holds its value only once."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,8 +10,8 @@ Columns = dict[str, np.ndarray]
 
 
 def repeated(first_row: np.ndarray, count: int) -> np.ndarray:
-    """A read-only column that repeats a column of one row."""
-    return first_row if count == 1 else np.broadcast_to(first_row, (count, *first_row.shape[1:]))
+    """A column, not to be written to, that repeats a column of one row."""
+    return first_row.copy() if count == 1 else np.broadcast_to(first_row, (count, *first_row.shape[1:]))
 
 
 def is_repeated(column: np.ndarray) -> bool:
@@ -19,13 +20,25 @@ def is_repeated(column: np.ndarray) -> bool:
 
 
 def rows_of(column: np.ndarray, indices: np.ndarray) -> np.ndarray:
-    return repeated(column[:1], len(indices)) if is_repeated(column) else column.take(indices, axis=0)
+    """Not to be written to, since it may be the column itself."""
+    if is_repeated(column):
+        return repeated(column[:1], len(indices))
+    return column if _is_every_row(indices, len(column)) else column.take(indices, axis=0)
 
 
 def take(cases: Columns, indices: np.ndarray) -> Columns:
-    if len(indices) == len(next(iter(cases.values()))) and (indices == np.arange(len(indices))).all():
+    if _is_every_row(indices, len(next(iter(cases.values())))):
         return dict(cases)
     return {name: rows_of(column, indices) for name, column in cases.items()}
+
+
+def _is_every_row(indices: np.ndarray, count: int) -> bool:
+    return len(indices) == count and bool((indices == np.arange(count)).all())
+
+
+def for_each_row(function: Callable[[np.ndarray], np.ndarray], column: np.ndarray) -> np.ndarray:
+    """`function(column)`, for a function that treats each row alone."""
+    return repeated(function(column[:1]), len(column)) if is_repeated(column) else function(column)
 
 
 def equals(column: np.ndarray, value: object) -> np.ndarray:
@@ -33,17 +46,19 @@ def equals(column: np.ndarray, value: object) -> np.ndarray:
 
 
 def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The first case of each distinct row of the keys, in rising order of the rows; and each case's place among those."""
+    """A case for each distinct row of the keys, in rising order of the rows; and each case's place among those."""
     varying = [_whole_numbers(key) for key in keys if not is_repeated(key) and (key != key[0]).any()]
     if not varying:
         return np.zeros(1, np.intp), np.zeros(len(keys[0]), np.intp)
     rows = np.column_stack(varying)
-    sizes = [most + 1 for most in rows.max(axis=0).tolist()]
+    sizes = [int(column.max()) + 1 for column in rows.T]
     if math.prod(sizes) < 2**63:  # numbers sort several times faster than rows do
         packed = rows @ np.cumprod([1, *sizes[:0:-1]])[::-1]
     else:
         packed = rows.astype(">u4", order="C").view(f"V{4 * len(sizes)}").ravel()
-    _, sample, place = np.unique(packed, return_index=True, return_inverse=True)
+    values, place = np.unique(packed, return_inverse=True)
+    sample = np.empty(len(values), np.intp)
+    sample[place] = np.arange(len(place))
     return sample, place
 
 

@@ -3,20 +3,21 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
 from cutcard.solver.blackjack.cards import ONE_DECK
 from cutcard.solver.blackjack.parameters import MAX_DECKS
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, repeated
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.parameters import Whole
 
 _KEYS = ("count", "decks", "cards_left", "seed")
 _DECKS_TABULATED = 16
 _CELLS_AT_ONCE = 2**17
+_FEW_SHOES, _MOST_KEPT = 4096, 4_000_000
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,21 @@ class RandomShoes:
     keys = ("decks", "shoe")
 
     def columns(self, indices: np.ndarray) -> Columns:
-        distinct, same = np.unique(indices, return_inverse=True)
-        parts = np.array_split(distinct, len(distinct) * 4 * self.decks // _CELLS_AT_ONCE + 1)
-        shoes = np.concatenate([self._draw(part) for part in parts])
-        return {"decks": np.full(len(indices), float(self.decks)), "shoe": shoes.take(same, axis=0)}
+        # A run asks for every shoe three times, so a job of moderate size keeps them once it has asked for many.
+        if "_every_shoe" in vars(self) or (len(indices) > _FEW_SHOES and self.count <= _MOST_KEPT):
+            shoes = self._every_shoe.take(indices, axis=0)
+        else:
+            distinct, same = np.unique(indices, return_inverse=True)
+            shoes = self._draw_many(distinct).take(same, axis=0)
+        return {"decks": repeated(np.array([float(self.decks)]), len(indices)), "shoe": shoes}
+
+    @cached_property
+    def _every_shoe(self) -> np.ndarray:
+        return self._draw_many(np.arange(self.count))
+
+    def _draw_many(self, indices: np.ndarray) -> np.ndarray:
+        parts = np.array_split(indices, len(indices) * 4 * self.decks // _CELLS_AT_ONCE + 1)
+        return np.concatenate([self._draw(part) for part in parts])
 
     def _draw(self, indices: np.ndarray) -> np.ndarray:
         """Rank by rank, from the hypergeometric distribution of what the later ranks leave."""

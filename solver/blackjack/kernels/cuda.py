@@ -110,7 +110,8 @@ def _split_phase(families: tuple[tuple[int, bool, int], ...]) -> Phase:
 
 
 def _phase(families: list[tuple[Family, int]]) -> Phase:
-    records, packed, multisets = np.zeros(len(families), layout.FAMILY), all_hands()["cards"] @ WIDE_CARD, []
+    records, packed = np.zeros(len(families), layout.FAMILY), all_hands()["cards"] @ WIDE_CARD
+    multisets: list[np.ndarray] = []
     for index, (family, removals) in enumerate(families):
         roots, openings = decisions.ROOTS if family.may_draw else 1, np.resize(family.openings, OPENING_COUNT)
         places = family.first_slot, sum(map(len, multisets)), len(family.openings)

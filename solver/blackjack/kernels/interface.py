@@ -65,7 +65,7 @@ class Request:
 class Deal(NamedTuple):
     """One shoe and upcard, with 0, 1 ... further cards of a pair's rank gone."""
 
-    shoe: np.void  # as `tables_of_shoes` gives it
+    shoe: np.void  # as `tables_of_shoes` gives it, with the wide span
     hit_soft_17: bool
     upcard: int
     pair_rank: int

@@ -36,7 +36,7 @@ _COUNTS = MOST_DEALER_CARDS + 1
 FINISH = np.dtype([("orderings", "f8"), ("cards", "u1", (10,)), ("size", "u1")], align=True)
 # A node in a prefix tree of outer cards: its parent's cards and one more, after `seen` others of that rank.
 PREFIX = np.dtype([("parent", "u2"), ("rank", "u1"), ("seen", "u1")], align=True)
-TERM = np.dtype([("orderings", "f8"), ("prefix", "u4")], align=True)
+TERM = np.dtype([("orderings", "f8"), ("prefix", "u2"), ("bin", "u2"), ("ending", "u2")], align=True)
 # A bin's terms come in a run for each of the ENDINGS.
 BIN = np.dtype([("first_term", "u2", (ENDINGS + 1,)), ("inner_cards", "u2")], align=True)
 # A cell's bins have `inner_cards` cards of the inner rank, one more, and so on.
@@ -128,6 +128,7 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool, with_22: bool = False) -> Dea
     order = np.argsort(places, kind="stable")
     terms, bins = np.zeros(len(order), TERM), np.zeros(len(bin_upcards), BIN)
     terms["orderings"], terms["prefix"] = orderings[order], prefix_of_term[order]
+    terms["bin"], terms["ending"] = np.divmod(places[order], ENDINGS)
     bins["first_term"] = np.searchsorted(
         places[order], np.arange(len(bins))[:, None] * ENDINGS + np.arange(ENDINGS + 1)
     )

@@ -35,7 +35,8 @@ class Polynomial(NamedTuple):
 
 def lay_out(multisets: np.ndarray, coefficients: np.ndarray) -> Polynomial:
     """`multisets` are distinct, and packed wide."""
-    factors, numbers, sizes = [], [], []
+    factors: list[np.ndarray] = []
+    numbers, sizes = [], []
     for ranks in _PARTS:
         distinct, which = np.unique(multisets & 63 * WIDE_CARD[ranks].sum(), return_inverse=True)
         own = np.zeros(len(distinct), FACTOR)

@@ -29,7 +29,7 @@ from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, HostKerne
 from cutcard.solver.blackjack.payoffs import ENDINGS, EVEN_MONEY, LIVE, STANDINGS, ending_weights
 from cutcard.solver.blackjack.plan.decisions import DRAW_ONE, NOTHING, ROOTS, STANDING, decision_graph, flows
 from cutcard.solver.blackjack.plan.hands import all_hands, opening_hands, split_family
-from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
+from cutcard.solver.blackjack.shoes import WIDE_SPAN, tables_of_shoes, upcard_chances
 from cutcard.solver.blackjack.strategy.charts import SPLIT, STAND, SURRENDER
 from cutcard.solver.blackjack.strategy.play import FixedPlay
 from cutcard.solver.blackjack.values.rounds import ORDERS
@@ -40,8 +40,6 @@ from cutcard.solver.core.columns import Columns
 # Whole net wins run from -MOST to MOST: eight doubled hands.
 MOST = 16
 _NET_WINS, _HAND_NETS = np.arange(-MOST, MOST + 1), np.arange(-2, 3)
-# Two hands of up to 21 cards, the pair cards of six more, the dealer's 13, and some to spare.
-_SPAN = 76
 # A holding's kind is its score, plus _SCORES if it is doubled. A score is a standing, a charlie, or two first cards.
 _CHARLIE, _STARTED, _SCORES = range(STANDINGS, STANDINGS + 3)
 _KINDS = 2 * _SCORES
@@ -81,7 +79,7 @@ def net_win_results(
     kernels: HostKernels, case: Columns, play: FixedPlay, labels: np.ndarray
 ) -> tuple[np.ndarray, float, bool]:
     """The chance of each of `labels`, the variance, and whether the chances are exact."""
-    shoes, hit_soft_17 = tables_of_shoes(case["shoe"], _SPAN), bool(case["hit_soft_17"][0])
+    shoes, hit_soft_17 = tables_of_shoes(case["shoe"], WIDE_SPAN), bool(case["hit_soft_17"][0])
     checked, limits = rules.checked_upcards(case)[0], rules.hand_limits(case)[0]
     dealt, live = (ORDERS * each[0] for each in upcard_chances(shoes, all_hands()["cards"][opening_hands()]))
     whole, surrender, natural = _settled_at_once(case, play.first, dealt, live)

@@ -32,9 +32,13 @@ class Openings:
     split_hand: np.ndarray
     split_played: np.ndarray
     split_dealt: np.ndarray
-    # Likewise: its options, and the one that it takes.
-    split_options: tuple[np.ndarray, ...]
+    # Likewise: the returns of its roots, with the root as their first axis; and the option that it takes.
+    split_returns: np.ndarray
     split_choice: np.ndarray
+
+    @property
+    def split_options(self) -> tuple[np.ndarray, ...]:
+        return _options(self.split_returns, self.split_played)
 
 
 def opening_values(
@@ -51,40 +55,48 @@ def values_from(
     """Given W of each slot's cards and its part without a dealer's natural. With fixed choices, it is linear."""
     removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
     played = np.where(rules.checked_upcards(cases)[:, None], live, dealt)
-    options = tables[:, STAND] - played, tables[:, HIT] - played, 2 * (tables[:, DRAW_ONE] - played)
+    options = _options(tables[:, :, :OPENING_COUNT], played[:, :OPENING_COUNT])
     options[STAND][:, NATURAL] = cases["blackjack_pays"][:, None] * live[:, NATURAL]
 
-    def unsplit(values: np.ndarray) -> np.ndarray:
-        return values[:, :OPENING_COUNT]
-
     def split(values: np.ndarray) -> np.ndarray:
-        return values[:, OPENING_COUNT:].reshape(len(values), removals, 10, 10, 10)
+        return values[..., OPENING_COUNT:, :].reshape(*values.shape[:-2], removals, 10, 10, 10)
 
     # Each choice is made in one of these: the unsplit hand, or the split hand with 0, 1 ... further pair cards gone.
     sources = np.minimum(np.arange(removals) + 1, rules.removals_choosing(cases)[:, None])
-    split_slots = OPENING_COUNT + np.arange(sources.max(initial=0) * SLOTS_PER_REMOVAL).reshape(-1, 10, 10)
-    slots = np.concatenate([OPENING_OF[None], split_slots])
+    afresh, returns, stakes = slice(sources.max(initial=0)), split(tables), split(played)
+    stand, hit, double, stake = (
+        np.concatenate([unsplit[:, None, OPENING_OF], own], axis=1)
+        for unsplit, own in zip(
+            (*options, played), (*_options(returns[:, :, afresh], stakes[:, afresh]), stakes[:, afresh]), strict=True
+        )
+    )
     allowed = rules.split_may_hit(cases)[:, None, :, None, None], rules.split_may_double(cases)[:, None, :, :, None]
-    stand, hit, double, stake = (np.take(values, slots, axis=1) for values in (*options, played))
     _, choices = best_of([stand, np.where(allowed[0], hit, -np.inf), np.where(allowed[1], double, -np.inf)], stake)
     choice = choices[np.arange(len(tables))[:, None], sources]
     for row, actions in (fixed or {}).items():
         choice[row] = actions[np.minimum(np.arange(removals), len(actions) - 1)]
 
-    split_hand = split(options[STAND]).copy()
-    for action in (HIT, DRAW_ONE):
-        np.copyto(split_hand, split(options[action]), where=choice == action)
+    doubles = choice == DRAW_ONE
+    split_hand = np.where(choice == HIT, returns[:, HIT], returns[:, STAND])
+    np.copyto(split_hand, returns[:, DRAW_ONE], where=doubles)
+    split_hand -= stakes
+    np.add(split_hand, split_hand, out=split_hand, where=doubles)
     return Openings(
-        dealt=unsplit(dealt),
-        live=unsplit(live),
-        played=unsplit(played),
-        options=tuple(map(unsplit, options)),
+        dealt=dealt[:, :OPENING_COUNT],
+        live=live[:, :OPENING_COUNT],
+        played=played[:, :OPENING_COUNT],
+        options=options,
         split_hand=split_hand,
-        split_played=split(played),
+        split_played=stakes,
         split_dealt=split(dealt),
-        split_options=tuple(map(split, options)),
+        split_returns=returns,
         split_choice=choice,
     )
+
+
+def _options(returns: np.ndarray, played: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Of standing, hitting and doubling."""
+    return returns[:, STAND] - played, returns[:, HIT] - played, 2 * (returns[:, DRAW_ONE] - played)
 
 
 @cache

@@ -82,25 +82,18 @@ def _fill_products(family: Family, products: np.ndarray, held: np.ndarray, sums:
     for rank in range(10):
         if rank != family.pair_rank and rank != family.inner_rank:
             product = product * load(sums.ways, (rank, held[rank]))
-            for seen in range(most_of_a_rank(rank)):
+            for seen in range(_most_of_a_rank(rank)):
                 one_more = load(sums.left, (rank, held[rank] + seen))
                 store_at(sums.outer_left, (rank * MOST_DEALER_CARDS + seen) * LANES, one_more)
                 keep_rolled()
     store_at(sums.products, 0, product)
-    multiply_prefixes(products, sums.outer_left, sums.products)
+    for index in range(1, len(products)):
+        product = load_at(sums.products, products[index].parent) * load_at(sums.outer_left, products[index].factor)
+        store_at(sums.products, index * LANES, product)
 
 
 @helper
-def multiply_prefixes(plan: np.ndarray, outer_left: np.ndarray, products: np.ndarray) -> None:
-    """From the root's product, which is in place, to those of all the prefixes."""
-    for index in range(1, len(plan)):
-        store_at(
-            products, index * LANES, load_at(products, plan[index].parent) * load_at(outer_left, plan[index].factor)
-        )
-
-
-@helper
-def most_of_a_rank(rank: int) -> int:
+def _most_of_a_rank(rank: int) -> int:
     """In the dealer's hand: those that stay within 16, and a last one."""
     return min(16 // (rank + 1) + 1, MOST_DEALER_CARDS)
 

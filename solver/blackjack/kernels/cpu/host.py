@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from cutcard.solver.blackjack.cards import WIDE_BITS, WIDE_CARD
 from cutcard.solver.blackjack.kernels.cpu import polynomial as polynomial_loops
 from cutcard.solver.blackjack.kernels.cpu import tallies
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums, sum_finishes
-from cutcard.solver.blackjack.kernels.cpu.plan import runs_of, steps_of
+from cutcard.solver.blackjack.kernels.cpu.plan import steps_of
 from cutcard.solver.blackjack.kernels.cpu.player import EVERY_LANE, STYLE, Player, solve_family
 from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, Request, policy_layers
 from cutcard.solver.blackjack.payoffs import ENDINGS
@@ -13,12 +14,13 @@ from cutcard.solver.blackjack.plan.dealer import (
     MOST_DEALER_CARDS,
     MOST_FOR_AN_UPCARD,
     OUTCOMES,
+    dealer_plan,
     finishes,
 )
 from cutcard.solver.blackjack.plan.decisions import ROOTS, stacked
 from cutcard.solver.blackjack.plan.hands import all_hands, inner_rank_for
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
-from cutcard.solver.blackjack.shoes import SPAN, tables_of_shoes
+from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN, WIDE_SPAN, tables_of_shoes
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.cpu.simd import LANES, MASK, aligned, empty_lanes
 
@@ -65,7 +67,8 @@ class CpuKernels:
         unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
         count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
         half, mixed = np.zeros((kinds, kinds, len(mixes), LANES)), np.tensordot(holdings.weights, mixes, (1, 2))
-        tallies.add_pairs(holdings, mixed, union_of, _chances(deal, unions[:count]), half)
+        ends = np.array([len(np.trim_zeros(mix.any(axis=(1, 2)), "b")) for mix in mixes])
+        tallies.add_pairs(holdings, mixed, ends, union_of, _chances(deal, unions[:count]).ravel(), half)
         return (half + half.swapaxes(0, 1))[..., :ENDINGS]
 
 
@@ -126,7 +129,8 @@ def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.n
     rows: dict[tuple[int, ...], list[int]] = {}
     for row, (shoe, *style) in enumerate(plays[start:end].tolist(), start):
         rows.setdefault(tuple(style), [-1] * LANES)[shoe - first_shoe] = row
-    styles, policies = np.zeros(len(rows), STYLE), []
+    styles = np.zeros(len(rows), STYLE)
+    policies: list[np.ndarray] = []
     for index, ((graph, choosing, policy), own) in enumerate(rows.items()):
         lanes, layers = sum(1 << lane for lane, row in enumerate(own) if row >= 0), policy_layers(choosing)
         styles[index] = graph, choosing, policy < 0, sum(map(len, policies)), lanes, own
@@ -136,14 +140,12 @@ def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.n
 
 def _chances(deal: Deal, packed: np.ndarray) -> np.ndarray:
     """[multiset, removal, ending], with the endings padded to a vector."""
-    plan, passes = runs_of(deal.pair_rank, deal.hit_soft_17, deal.upcard), -(-deal.removals // REMOVALS_PER_PASS)
-    most_cards = passes * REMOVALS_PER_PASS + int((plan.cells["pair_cards"] + plan.cells["other_cards"]).max())
-    most_pair_cards = passes * REMOVALS_PER_PASS + int(plan.cells["pair_cards"].max())
-    sizes = 10 * MOST_DEALER_CARDS, MOST_DEALER_CARDS + 1, most_pair_cards, most_cards, len(plan.products)
-    by_cell, totals = empty_lanes(len(plan.cells), REMOVALS_PER_PASS), empty_lanes(REMOVALS_PER_PASS)
-    outer_left, inner_ways, pair_ways, divisors, products = (aligned(size * LANES) for size in sizes)
-    room = tallies.Room(outer_left, inner_ways, pair_ways, divisors, products, by_cell, totals)
-    shoe = tallies.Shoe(deal.shoe["left"], deal.shoe["ways"], deal.pair_rank, inner_rank_for(deal.pair_rank))
-    chances = np.zeros((len(packed), deal.removals, LANES))
-    tallies.fill_chances(packed, shoe, plan, room, chances)
+    ways, spans = deal.shoe["ways"], np.arange(WIDE_SPAN)
+    pair_ways = ways[deal.pair_rank] * ways[ALL_RANKS].take(spans[:, None] + spans, mode="clip")
+    shoe = tallies.Shoe(deal.shoe["left"], ways, deal.pair_rank, inner_rank_for(deal.pair_rank), pair_ways.ravel())
+    room = tallies.Room(np.zeros(10, np.intp), np.empty(MOST_FOR_AN_UPCARD), *empty_lanes(2, MOST_FOR_AN_UPCARD))
+    # The inner rank is the lowest but for the pair's.
+    order = np.argsort(packed & ~((2**WIDE_BITS - 1) * WIDE_CARD[deal.pair_rank]))
+    dealer, chances = dealer_plan(deal.pair_rank, deal.hit_soft_17, False), empty_lanes(len(packed), deal.removals)
+    tallies.fill_chances(packed, order, shoe, dealer, deal.upcard, room, chances)
     return chances

@@ -1,24 +1,21 @@
-"""The dealer's plan, laid out for the Numba loops.
+"""The dealer's plan with the payouts in it, laid out for dealer.py.
 
-For dealer.py, a payout goes into it. What a bin pays to one standing differs from what it pays to the standing above
-only in the terms of two endings. So a group keeps a single array of bins, and goes down the standings by steps. A step
-adds two terms to one bin:
+What a bin pays to one standing differs from what it pays to the standing above only in the terms of two endings. So a
+group keeps a single array of bins, and goes down the standings by steps. A step adds two terms to one bin:
 
     paid[bin] += coefficient * products[prefix] + coefficient' * products[prefix']
 
-For tallies.py the endings stay apart, and a run is the terms of one ending in one cell.
-
-The loops are short and many, so they are bound by their index work. Every index of a vector is therefore the place of
-its first lane in a flat array, ready to use.
+The loops are short and many, so their index work matters. Every index here is therefore the place of a vector's first
+lane in a flat array, ready to use.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.payoffs import ENDINGS, PAYOUT, STANDINGS, ending_weights, needs_22
-from cutcard.solver.blackjack.plan.dealer import MOST_DEALER_CARDS, DealerPlan, dealer_plan
+from cutcard.solver.blackjack.payoffs import PAYOUT, STANDINGS, ending_weights, needs_22
+from cutcard.solver.blackjack.plan.dealer import MOST_DEALER_CARDS, dealer_plan
 from cutcard.solver.blackjack.plan.hands import run_bounds
 from cutcard.solver.blackjack.shoes import SPAN
 from cutcard.solver.cpu.simd import LANES
@@ -28,8 +25,6 @@ PRODUCT = np.dtype([("parent", "u2"), ("factor", "u2")], align=True)
 STEP = np.dtype([("coefficients", "f8", (2,)), ("prefixes", "u2", (2,)), ("bin", "u2")], align=True)
 # `pair_factor` is at [other cards, pair cards].
 CELL = np.dtype([(name, "u2") for name in ("first_bin", "end_bin", "inner_factor", "pair_factor")], align=True)
-TERM = np.dtype([("orderings", "f8"), ("prefix", "u2"), ("inner_factor", "u2")], align=True)
-RUN = np.dtype([("first_term", "u2"), ("end_term", "u2"), ("cell", "u2")], align=True)
 
 
 class Steps(NamedTuple):
@@ -40,26 +35,18 @@ class Steps(NamedTuple):
     first_steps: np.ndarray  # where each of those starts, then their count
 
 
-class Runs(NamedTuple):
-    """For one upcard."""
-
-    products: np.ndarray  # PRODUCT
-    cells: np.ndarray  # as in DealerPlan
-    terms: np.ndarray  # TERM
-    runs: np.ndarray  # RUN, by ending
-    first_runs: np.ndarray  # where each ending starts, then their count
-
-
 @lru_cache(maxsize=128)
 def steps_of(pair_rank: int, hit_soft_17: bool, payouts: tuple[tuple[float, ...], ...]) -> Steps:
     records = np.array(list(payouts), PAYOUT)
     dealer = dealer_plan(pair_rank, hit_soft_17, needs_22(records))
-    cells = np.zeros(len(dealer.cells), CELL)
+    products, cells = np.zeros(len(dealer.prefixes), PRODUCT), np.zeros(len(dealer.cells), CELL)
+    products["parent"] = LANES * dealer.prefixes["parent"]
+    products["factor"] = LANES * (MOST_DEALER_CARDS * dealer.prefixes["rank"].astype(int) + dealer.prefixes["seen"])
     cells["first_bin"], cells["end_bin"] = LANES * dealer.cells["first_bin"], LANES * dealer.cells["end_bin"]
     cells["inner_factor"] = LANES * dealer.cells["inner_cards"]
     cells["pair_factor"] = LANES * (SPAN * dealer.cells["other_cards"] + dealer.cells["pair_cards"])
 
-    bins, endings = _bins_and_endings(dealer)
+    bins, endings = dealer.terms["bin"].astype(int), dealer.terms["ending"]
     upcards = np.searchsorted(dealer.upcards["first_bin"], bins, side="right") - 1
     changes = np.diff([ending_weights(payout) for payout in records], axis=1, prepend=0)[..., endings]
     payout, standing, term = np.nonzero(changes)
@@ -76,33 +63,4 @@ def steps_of(pair_rank: int, hit_soft_17: bool, payouts: tuple[tuple[float, ...]
     # The bins take turns, so that no step waits for the one before.
     order = np.lexsort((turn[opening], sections[opening]))
     first_steps = np.searchsorted(sections[opening][order], np.arange(len(records) * 10 * STANDINGS + 1))
-    return Steps(dealer.upcards, _products(dealer.prefixes), cells, steps[order], first_steps)
-
-
-@cache
-def runs_of(pair_rank: int, hit_soft_17: bool, upcard: int) -> Runs:
-    dealer = dealer_plan(pair_rank, hit_soft_17, False)
-    start, end = dealer.upcards[upcard : upcard + 2]
-    cells, (bins, endings) = dealer.cells[start["first_cell"] : end["first_cell"]], _bins_and_endings(dealer)
-    own = np.flatnonzero((start["first_bin"] <= bins) & (bins < end["first_bin"]))
-    keys = endings[own] * len(cells) + np.searchsorted(cells["end_bin"], bins[own] - start["first_bin"], side="right")
-    own, keys = own[keys.argsort(kind="stable")], np.sort(keys)
-    terms, bounds = np.zeros(len(own), TERM), run_bounds(keys)
-    terms["orderings"], terms["prefix"] = dealer.terms["orderings"][own], LANES * dealer.terms["prefix"][own]
-    terms["inner_factor"] = LANES * dealer.bins["inner_cards"][bins[own]]
-    runs = np.zeros(len(bounds) - 1, RUN)
-    runs["first_term"], runs["end_term"], runs["cell"] = bounds[:-1], bounds[1:], keys[bounds[:-1]] % len(cells)
-    first_runs = np.searchsorted(keys[bounds[:-1]], np.arange(ENDINGS + 1) * len(cells))
-    return Runs(_products(dealer.prefixes[start["first_prefix"] : end["first_prefix"]]), cells, terms, runs, first_runs)
-
-
-def _products(prefixes: np.ndarray) -> np.ndarray:
-    products = np.zeros(len(prefixes), PRODUCT)
-    products["parent"] = LANES * prefixes["parent"]
-    products["factor"] = LANES * (MOST_DEALER_CARDS * prefixes["rank"].astype(int) + prefixes["seen"])
-    return products
-
-
-def _bins_and_endings(dealer: DealerPlan) -> tuple[np.ndarray, np.ndarray]:
-    """Of each term."""
-    return np.divmod(np.arange(len(dealer.bins) * ENDINGS).repeat(np.diff(dealer.bins["first_term"]).ravel()), ENDINGS)
+    return Steps(dealer.upcards, products, cells, steps[order], first_steps)
