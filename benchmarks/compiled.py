@@ -13,7 +13,7 @@ from cutcard.gpu_kernels.blackjack import launcher as blackjack
 from cutcard.gpu_kernels.poker import launcher as poker
 from cutcard.gpu_kernels.runtime.program import COMPILE_OPTIONS, Program
 from cutcard.jobs.spec.job_file import one_case_job
-from cutcard.solver.blackjack.kernels.cuda import program
+from cutcard.solver.blackjack.kernels.cuda import dealer_program, program
 from cutcard.solver.core.backends import Backend
 
 # One multiprocessor of an H100. The rounding follows cuda_occupancy.h of the CUDA Toolkit.
@@ -129,8 +129,9 @@ def main() -> None:
     from cutcard.gpu_kernels.bankroll import launcher as bankroll
 
     argparse.ArgumentParser(description=__doc__).parse_args()
+    blackjack_log = "".join(compile_log(each, "sm_90")[1] for each in (program(), dealer_program(True, False)))
     games = {
-        "blackjack": (usages(compile_log(program(), "sm_90")[1]), blackjack.THREADS),
+        "blackjack": (usages(blackjack_log), blackjack.THREADS),
         "poker": (usages(compile_log(poker.PROGRAM, "sm_90")[1]), poker.THREADS),
         "bankroll": (bankroll_usages(), bankroll.THREADS),
     }

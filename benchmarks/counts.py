@@ -6,9 +6,7 @@ import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import FOLD, SHOWDOWN
 from cutcard.solver.bankroll.table.plan import Table
-from cutcard.solver.blackjack.kernels.interface import Request
-from cutcard.solver.blackjack.plan.dealer import dealer_plan
-from cutcard.solver.blackjack.plan.hands import STANDINGS
+from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.poker.model.spot import Plan
 
 # In an iteration each player's hands are once the opponent's and once the learner's. These are for both together.
@@ -22,19 +20,10 @@ class Count(NamedTuple):
     bytes: int
 
 
-def blackjack_shoe(request: Request) -> Count:
-    """The bytes are the stand returns, written and read, and the hand table."""
-    operations, returns = 0, 0
-    for family, removals in request.families:
-        dealer, hands = dealer_plan(family.pair_rank, request.hit_soft_17), len(family.hands)
-        terms_by_runs = (dealer.bins["first_term"] - dealer.bins["first_term"][:, :1]).sum(axis=0, dtype=int)
-        operations += terms_by_runs[np.minimum(family.groups["standings"] + 1, STANDINGS)].sum()
-        operations += len(family.groups) * len(dealer.prefixes) + hands * (
-            len(dealer.bins) + removals * len(dealer.cells)
-        )
-        operations += 10 * removals * family.hands["draws"].sum(dtype=int)
-        returns += 10 * removals * hands
-    return Count(int(operations), 8 * (2 * returns + 3 * request.slots * 10))
+def blackjack_polynomial(polynomial: Polynomial) -> Count:
+    """For one shoe. The bytes are the factors that it reads."""
+    terms, runs = len(polynomial.coefficients), len(polynomial.runs)
+    return Count(terms + 3 * (runs + len(polynomial.factors)), 8 * (terms + 3 * runs))
 
 
 def bankroll_table(table: Table) -> Count:

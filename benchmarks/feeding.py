@@ -74,7 +74,8 @@ def main() -> None:
             runs = [cutcard.run(job, Path(folder, "out.h5")) for _ in range(options.repeats)]
         rates = spread([run.cases / run.seconds for run in runs], " shoes a second", 0)
         print(
-            f"{' and '.join(outputs or ['the default outputs'])}, {sweep.get('strategy', 'optimal')}, threads = {threads}: {rates}"
+            f"{' and '.join(outputs or ['the default outputs'])}, "
+            f"{sweep.get('strategy', 'optimal')}, threads = {threads}: {rates}"
         )
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 import numba
 import numpy as np
-from cutcard.solver.blackjack.kernels.cpu_loops import solve_family
 
 from benchmarks import counts
 from benchmarks.bankroll import CASE
@@ -20,7 +19,9 @@ from cutcard.solver.bankroll.table.cpu import fill as bankroll_kernels
 from cutcard.solver.bankroll.table.cpu.values import fill_values
 from cutcard.solver.bankroll.table.plan import Table, plan_table, shape_of
 from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
-from cutcard.solver.blackjack.stages import Stages
+from cutcard.solver.blackjack.kernels.cpu.polynomial import evaluate
+from cutcard.solver.blackjack.strategy.compiled import polynomial_of
+from cutcard.solver.blackjack.strategy.fixed import strategy_keys
 from cutcard.solver.cpu.simd import LANES, load_at, multiply_add, splat, store_at
 from cutcard.solver.poker.cfr import training_steps
 from cutcard.solver.poker.kernels.cpu.loops import run_visits
@@ -66,10 +67,11 @@ def main() -> None:
         memory = f"{count.bytes / 1e6:,.1f} MB, {count.bytes / seconds / bandwidth:.0%} of it"
         print(f"{label}: {1000 * seconds:.2f} ms; {arithmetic}; {memory}; {vector_share(kernel)}")
 
-    job = job_from_dict({"game": "blackjack", "shoes": {"count": 32, "cards_left": 300}})
-    request = Stages(CpuKernels(), job.cases(np.arange(32))).whole_request()
-    seconds = best_seconds(lambda: CpuKernels().hand_tables(request)) / 32
-    report("blackjack, one shoe", counts.blackjack_shoe(request), seconds, solve_family)
+    job = {"game": "blackjack", "shoes": {"count": 1024, "cards_left": 300}, "sweep": {"strategy": "total"}}
+    cases = job_from_dict(job).cases(np.arange(1024))
+    polynomial = polynomial_of(strategy_keys(cases)[0][0])
+    seconds = best_seconds(lambda: CpuKernels().evaluate(polynomial, cases["shoe"])) / 1024
+    report("blackjack, a polynomial for one shoe", counts.blackjack_polynomial(polynomial), seconds, evaluate)
 
     # With log, no bet is skipped.
     case = one_case_job("bankroll", CASE | {"objective": "log"}, None).cases(np.arange(1))

@@ -13,7 +13,7 @@ from unittest import mock
 import numpy as np
 
 import cutcard
-from benchmarks import bankroll, blackjack, poker
+from benchmarks import bankroll, poker
 from benchmarks.timing import ratios, seconds_of, spread
 from cutcard.jobs.executors.threads import BatchSolver
 from cutcard.storage.shards import Piece
@@ -45,7 +45,9 @@ def first_result_seconds(game: str) -> float:
 
 def long_sweeps(folder: Path) -> dict[str, dict[str, Any]]:
     """With the default outputs, which for blackjack are 15 kB a case."""
-    blackjack.write_jobs(folder, 4000, np.random.default_rng(0))
+    rng = np.random.default_rng(0)
+    shoes = [rng.multivariate_hypergeometric([24] * 9 + [96], left) for left in rng.integers(104, 313, 4000).tolist()]
+    np.savetxt(folder / "shoes.csv", shoes, "%d", ",", header="A,2,3,4,5,6,7,8,9,T", comments="")
     river = poker.benchmark_cases()[0]
     sizes = {"pot": {"from": 10, "to": 59}, "stack": {"from": 20, "to": 96, "step": 4}}
     return {

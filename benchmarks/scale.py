@@ -4,9 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-import numpy as np
-
-from benchmarks.blackjack import write_jobs
+from benchmarks.blackjack import write_job
 from benchmarks.timing import ratios, spread, time_cutcard
 
 # Cases that are quick to solve, so that planning, saving and merging are what is measured. Shared work is scattered.
@@ -28,7 +26,7 @@ def measure_growth(folder: Path, game: str) -> None:
 
 
 def measure_workers(folder: Path, shoes: int, repeats: int) -> None:
-    job = write_jobs(folder, shoes, np.random.default_rng(0))[0]
+    job = write_job("shoes", folder, shoes / 2000)
     runs = [
         [time_cutcard(job, job.with_suffix(".h5"), "cpu", 1, "--workers", count).seconds for count in "12"]
         for _ in range(repeats)

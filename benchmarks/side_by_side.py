@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import tomli_w
 
 import cutcard
@@ -34,11 +33,12 @@ def poker_spot(case: dict[str, Any], backend: str, threads: int) -> float:
 
 
 def timers(folder: Path) -> dict[str, Timer]:
-    shoes, rules = blackjack.write_jobs(folder, 2000, np.random.default_rng(0))
+    fixed, shoes, rules = (blackjack.write_job(name, folder) for name in ("fixed", "shoes", "rules"))
     sweep = folder / "sweep.toml"
     sweep.write_text(tomli_w.dumps({"game": "bankroll", "sweep": bankroll.SWEEP}))
     spots = zip(("river", "turn", "flop"), poker.benchmark_cases(), strict=True)
     return {
+        "blackjack, 300,000 shoes under a chart, whole process": partial(whole_process, fixed),
         "blackjack, 2,000 shoes, whole process": partial(whole_process, shoes),
         "blackjack, 6,912 rule sets, whole process": partial(whole_process, rules),
         "bankroll, one case, warm": bankroll_case,

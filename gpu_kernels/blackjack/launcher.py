@@ -20,7 +20,7 @@ from cutcard.gpu_kernels.runtime.program import Program
 _WANTED_BLOCKS = 8192
 # Leaves room for the allocator's rounding and for other users of the GPU.
 _SHARE_OF_FREE_MEMORY = 0.8
-# A launch must stay well short of a display's watchdog. These are generous counts of a shoe's float64 operations in one.
+# A launch must stay well short of a display's watchdog. The counts of float64 operations are generous.
 _SECONDS_PER_LAUNCH, _OPERATIONS_PER_ROW, _OPERATIONS_PER_FINISH = 0.2, 4000, 12
 # Each shoe's sum over a polynomial's runs is always cut the same way, so that its batch changes no bit.
 _RUN_BLOCKS, _FACTOR_SHARES = 32, 16

@@ -20,7 +20,7 @@ _CASES_SAMPLED = 1024
 # Neighbouring cases that only need a polynomial count as one group, which makes their batches large.
 _CASES_PER_BLOCK = 256
 # On one CPU thread.
-_SECONDS_BY_HAND, _SECONDS_BY_POLYNOMIAL = 2e-3, 6e-5
+_SECONDS_BY_HAND, _SECONDS_BY_POLYNOMIAL = 4e-3, 1e-4
 
 
 def route(sample: Callable[[int], Columns], count: int, outputs: Collection[str]) -> Route | None:

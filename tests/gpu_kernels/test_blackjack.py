@@ -8,10 +8,13 @@ from cutcard.gpu_kernels.runtime.device import Gpu
 from cutcard.jobs.executors.select import Where
 from cutcard.jobs.run.runner import run_job
 from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
+from cutcard.solver.blackjack.kernels.cuda import CudaKernels
 from cutcard.solver.core.backends import Backend
 from cutcard.storage.reader import open_dataset
 from tests.support import blackjack_oracle
-from tests.support.references import check_references
+from tests.support.blackjack_kernels import by_polynomial, request_with_payouts
+from tests.support.references import DATA, check_references
 from tests.support.solving import assert_agree, random_rules, random_shoe, row, solve_cases
 
 
@@ -53,12 +56,25 @@ def test_rounds_finished_on_the_device_with_the_largest_indices(cuda):
 
 
 def test_only_results_leave_the_device_in_batches_that_fit(host_cupy):
-    host_cupy.total_bytes = 3_000_000
+    host_cupy.total_bytes = 16_000_000
     cases = [{"decks": decks, "surrender": surrender} for surrender in ("none", "late") for decks in (3, 1, 2)]
     results = solve_cases(cases, Backend("cuda", "", 1, Gpu(host_cupy)), ["round_ev"])
     rounds = [grid[0] for name, grid in host_cupy.launches if name == "finish_rounds"]
     assert sum(rounds) == 6 > max(rounds)
     assert_agree(results, solve_cases(cases, "cpu", ["round_ev"]))
+
+
+def test_a_polynomial_over_more_shoes_than_a_warp(cuda):
+    rng, rules = np.random.default_rng(2), {"strategy": str(DATA / "chart.csv"), "max_hands": 3, "charlie": 5}
+    cases = [rules | {"shoe": random_shoe(rng)} for _ in range(34)] + [rules | {"decks": "inf"}]
+    values = by_polynomial(cases, CudaKernels(cuda.gpu))
+    assert_agree({"round_ev": values}, solve_cases(cases, "cpu", ["round_ev"]))
+    assert by_polynomial(cases[33:], CudaKernels(cuda.gpu)).tolist() == values[33:].tolist()
+
+
+def test_any_payouts(cuda):
+    request = request_with_payouts((1.9, 0.4, 1.1))
+    assert_agree({"tables": CudaKernels(cuda.gpu).hand_tables(request)}, {"tables": CpuKernels().hand_tables(request)})
 
 
 def test_reference_figures(cuda):
@@ -90,12 +106,12 @@ def test_a_job_on_two_threads(cuda, tmp_path, monkeypatch):
         assert_agree(tables, solve_cases(cases, "numpy"))
 
 
-@pytest.mark.parametrize(("free_bytes", "shoes_per_launch"), [(2**30, [5]), (1_400_000, [3, 2])])
-def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, shoes_per_launch):
+@pytest.mark.parametrize(("free_bytes", "batches"), [(2**30, 1), (2_500_000, 2)])
+def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, batches):
     host_cupy.total_bytes = free_bytes
     cases = [{"decks": decks} for decks in range(1, 6)]
     results = solve_cases(cases, Backend("cuda", "", 1, Gpu(host_cupy)), ["hit_ev"])
-    assert [grid[0] for name, grid in host_cupy.launches if name == "stand_returns"] == shoes_per_launch
+    assert sum(name == "fill_shoes" for name, _ in host_cupy.launches) == batches
     assert_agree(results, solve_cases(cases, "numpy", ["hit_ev"]))
 
 

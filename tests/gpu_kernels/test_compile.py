@@ -12,15 +12,17 @@ from tests.support.command import ROOT
 pytest.importorskip("cuda.bindings.nvrtc", reason="needs the extra compilers, on Linux")
 
 PROGRAMS = {
-    "runtime/probe.cu": PROBE,
-    "blackjack/kernels.cu": cuda_kernels.program(),
-    "poker/kernels.cu": poker.PROGRAM,
+    "probe": PROBE,
+    "blackjack": cuda_kernels.program(),
+    "dealer": cuda_kernels.dealer_program(hit_soft_17=True, with_22=False),
+    "poker": poker.PROGRAM,
 }
 
 
 def test_every_source_file_is_listed():
     sources = {path.relative_to(ROOT / "gpu_kernels").as_posix() for path in (ROOT / "gpu_kernels").rglob("*.cu")}
-    assert {name: program.body for name, program in PROGRAMS.items()} == {name: read_source(name) for name in sources}
+    compiled = {name for name in sources for program in PROGRAMS.values() if read_source(name) in program.body}
+    assert compiled == sources
 
 
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])

@@ -109,5 +109,5 @@ class HostKernels(Kernels, Protocol):
         """[multiset, removal, ending]: W of the packed cards, the pair cards that are gone, and the dealer's ending."""
 
     def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
-        """[kind, kind, mix, ending]: those chances for every ordered pair of holdings, taken together, summed with their
-        `pair_weights`. Each mix is symmetric in its two classes."""
+        """[kind, kind, mix, ending]: those chances for every ordered pair of holdings, taken together, summed with
+        their `pair_weights`. Each mix is symmetric in its two classes."""

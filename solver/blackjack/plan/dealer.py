@@ -10,7 +10,7 @@ a ten, some of the terms that end on 17 are
     T,A,6      1    an ace first would be a natural
     T,A,2,4    4
 
-W is a product over ranks. So for one family of hands the sum takes three steps, each shared by more hands than the next:
+W is a product over ranks. So for one family the sum takes three steps, each shared by more hands than the next:
 
     bin   terms that differ only in their outer cards and ending; summed once for a group of hands
     cell  bins that differ only in how many cards are of the inner rank; summed once for a hand

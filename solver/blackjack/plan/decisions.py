@@ -12,8 +12,8 @@ dealer's natural (UNBEATEN), or the return of standing under one of the request'
     hit                       NOTHING    the hand after each rank that does not bust it
     a charlie wins   2        UNBEATEN
 
-The options of the two-card hands are the roots. They belong to no node: the kernels report them all, and values/ chooses
-among them, where doubling, splitting and surrender are known.
+The options of the two-card hands are the roots. They belong to no node: the kernels report them all, and values/
+chooses among them, where doubling, splitting and surrender are known.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Strategies that are held fixed, whatever the shoe. They are worked out in NumPy, so every back end follows the same."""
+"""Strategies that are held fixed, whatever the shoe. They are worked out in NumPy, alike for every back end."""
 
 import threading
 from functools import lru_cache

@@ -111,7 +111,7 @@ def net_win_results(
 def _settled_at_once(
     case: Columns, first: np.ndarray, dealt: np.ndarray, live: np.ndarray
 ) -> tuple[np.ndarray, float, float]:
-    """The rounds in which no one draws: by whole net win; those that lose a half; and the player's naturals that win."""
+    """The rounds in which no one draws: by whole net win; those that lose a half; and the naturals that win."""
     is_natural = (np.arange(OPENING_COUNT) == NATURAL)[:, None]
     paid, surrenders = is_natural & (first == STAND), first == SURRENDER
     saved = surrenders & rules.surrenders(case)[1]
@@ -125,7 +125,7 @@ def _settled_at_once(
 def _holdings(charlie: int, play: FixedPlay, cells: list[list[int]]) -> list[Holdings]:
     """How the hands start and stand: unsplit, for each upcard; and then for each (pair, upcard) that is split.
 
-    A split hand's second class is that of a second card of the pair's rank.
+    Holdings come by kind. A split hand's second class is that of a second card of the pair's rank.
     """
     graph, starts = decision_graph(charlie), np.zeros((ROOTS, OPENING_COUNT, 10 + len(cells), 2))
     starts[..., :10, 0] = ORDERS * (play.first == np.arange(ROOTS)[:, None, None])
@@ -142,6 +142,7 @@ def _holdings(charlie: int, play: FixedPlay, cells: list[list[int]]) -> list[Hol
     scores = np.where(options["source"] == STANDING, hands["standing"][options["hand"]], _CHARLIE)[ends]
     rows = np.concatenate([ends, roots])
     kinds = _SCORES * _doubled_options(charlie)[rows] + np.concatenate([scores, np.full(len(roots), _STARTED)])
+    rows, kinds = rows[np.argsort(kinds, kind="stable")], np.sort(kinds)
     cards, occurs = (hands["cards"] @ WIDE_CARD)[options["hand"][rows]], (flow[..., 0] + flow[..., 1] > 0)[rows].T
     return [
         Holdings(cards[used], kinds[used], flow[rows[used], column])
@@ -180,7 +181,9 @@ def _one_hand(kernels: HostKernels, deal: Deal, holdings: Holdings, is_checked: 
     """[class, removal, outcome, net]"""
 
     def by_kind(some: Holdings, chances: np.ndarray) -> np.ndarray:
-        return np.tensordot((some.kinds == np.arange(_KINDS)[:, None])[:, None] * some.weights.T, chances, 1)
+        found, (kinds, starts) = np.zeros((_KINDS, 2, *chances.shape[1:])), np.unique(some.kinds, return_index=True)
+        found[kinds] = np.add.reduceat(np.einsum("hc,h...->hc...", some.weights, chances), starts)
+        return found
 
     tally = _by_outcome(by_kind(holdings, kernels.ending_chances(deal, holdings.cards)))
     if not is_checked and NATURAL_RANK[deal.upcard] >= 0:

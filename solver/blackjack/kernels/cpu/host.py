@@ -14,7 +14,6 @@ from cutcard.solver.blackjack.plan.dealer import (
     MOST_DEALER_CARDS,
     MOST_FOR_AN_UPCARD,
     OUTCOMES,
-    dealer_plan,
     finishes,
 )
 from cutcard.solver.blackjack.plan.decisions import ROOTS, stacked
@@ -23,6 +22,8 @@ from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN, WIDE_SPAN, tables_of_shoes
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.cpu.simd import LANES, MASK, aligned, empty_lanes
+
+_SPAN_SUMS = np.add.outer(np.arange(WIDE_SPAN), np.arange(WIDE_SPAN)).clip(max=WIDE_SPAN - 1)
 
 
 class CpuKernels:
@@ -60,15 +61,20 @@ class CpuKernels:
         return np.concatenate(values)[: len(counts)]
 
     def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
-        return _chances(deal, cards)[..., :ENDINGS]
+        chances, rows = _chances(deal, cards)
+        return chances[rows, :, :ENDINGS]
 
     def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
+        # In this order neighbouring pairs have neighbouring unions, which are then in the cache.
+        order = _group_order(holdings.cards, deal.pair_rank)
+        holdings = Holdings(*(each[order] for each in holdings))
         pairs = len(holdings.cards) * (len(holdings.cards) + 1) // 2
         unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
         count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
-        half, mixed = np.zeros((kinds, kinds, len(mixes), LANES)), np.tensordot(holdings.weights, mixes, (1, 2))
-        ends = np.array([len(np.trim_zeros(mix.any(axis=(1, 2)), "b")) for mix in mixes])
-        tallies.add_pairs(holdings, mixed, ends, union_of, _chances(deal, unions[:count]).ravel(), half)
+        half, mixed = np.zeros((kinds, kinds, len(mixes), LANES)), np.einsum("hc,mrcd->hmrd", holdings.weights, mixes)
+        ends = (mixes.any(axis=(2, 3)) * np.arange(1, deal.removals + 1)).max(axis=1)
+        chances, rows = _chances(deal, unions[:count])
+        tallies.add_pairs(holdings, mixed, ends, rows.take(union_of), chances.ravel(), half)
         return (half + half.swapaxes(0, 1))[..., :ENDINGS]
 
 
@@ -138,14 +144,25 @@ def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.n
     return styles, np.concatenate(policies)
 
 
-def _chances(deal: Deal, packed: np.ndarray) -> np.ndarray:
-    """[multiset, removal, ending], with the endings padded to a vector."""
-    ways, spans = deal.shoe["ways"], np.arange(WIDE_SPAN)
-    pair_ways = ways[deal.pair_rank] * ways[ALL_RANKS].take(spans[:, None] + spans, mode="clip")
+def _chances(deal: Deal, packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """[row, removal, ending], with the endings padded to a vector; and the row of each multiset."""
+    ways = deal.shoe["ways"]
+    pair_ways = ways[deal.pair_rank] * ways[ALL_RANKS][_SPAN_SUMS]
     shoe = tallies.Shoe(deal.shoe["left"], ways, deal.pair_rank, inner_rank_for(deal.pair_rank), pair_ways.ravel())
-    room = tallies.Room(np.zeros(10, np.intp), np.empty(MOST_FOR_AN_UPCARD), *empty_lanes(2, MOST_FOR_AN_UPCARD))
-    # The inner rank is the lowest but for the pair's.
-    order = np.argsort(packed & ~((2**WIDE_BITS - 1) * WIDE_CARD[deal.pair_rank]))
-    dealer, chances = dealer_plan(deal.pair_rank, deal.hit_soft_17, False), empty_lanes(len(packed), deal.removals)
-    tallies.fill_chances(packed, order, shoe, dealer, deal.upcard, room, chances)
-    return chances
+    room = tallies.Room(
+        held=np.empty(10, np.intp),
+        products=np.empty(MOST_FOR_AN_UPCARD),
+        by_bin=aligned(MOST_FOR_AN_UPCARD * LANES),
+        by_cell=empty_lanes(MOST_FOR_AN_UPCARD),
+    )
+    order = _group_order(packed, deal.pair_rank)
+    rows, chances = np.empty(len(packed), np.int32), empty_lanes(len(packed), deal.removals)
+    rows[order] = np.arange(len(packed))
+    dealer = tallies.upcard_plan(deal.pair_rank, deal.hit_soft_17, deal.upcard)
+    tallies.fill_chances(packed[order], shoe, dealer, room, chances)
+    return chances, rows
+
+
+def _group_order(packed: np.ndarray, pair_rank: int) -> np.ndarray:
+    """By outer and then inner cards, since the inner rank is the lowest but for the pair's."""
+    return np.argsort(packed & ~((2**WIDE_BITS - 1) * WIDE_CARD[pair_rank]))

@@ -88,7 +88,7 @@ def _mark_option(option: Any, lanes: int, reached: np.ndarray, needed: np.ndarra
 def _play(
     family: Family, upcard: int, removals: int, style: Any, player: Player, reached: np.ndarray, sums: Sums
 ) -> None:
-    """Fill `player.returns`. A lane that does not come to a node gets a meaningless number there, which it never uses."""
+    """Fill `player.returns`. A lane that does not come to a node gets a meaningless number, which it never uses."""
     nodes, options = player.nodes[style.graph], player.options[style.graph]
     afresh = (style.choosing if family.other_pair_cards else 1) * style.chooses
     for index in range(len(nodes)):

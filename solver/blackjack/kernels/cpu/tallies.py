@@ -7,6 +7,7 @@ dealer by the three steps of plan/dealer.py, and each pair then adds its union's
 The lanes of a vector are the endings here.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,35 @@ import numpy as np
 from cutcard.solver.blackjack.cards import WIDE_BITS
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS
 from cutcard.solver.blackjack.kernels.interface import Holdings
-from cutcard.solver.blackjack.plan.dealer import DealerPlan
+from cutcard.solver.blackjack.plan.dealer import dealer_plan
 from cutcard.solver.blackjack.shoes import WIDE_SPAN
 from cutcard.solver.cpu.jit import helper, kernel
-from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, prefetch, splat, store
+from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, prefetch, splat, store, store_at
 
 _PAIRS_AHEAD = 8
+_COUNT_MASK = 2**WIDE_BITS - 1
+_TERM = np.dtype([("orderings", "f8"), ("prefix", "u2"), ("place", "u2")], align=True)
+
+
+class UpcardPlan(NamedTuple):
+    prefixes: np.ndarray
+    terms: np.ndarray
+    bins: int
+    cells: np.ndarray
+
+
+@cache
+def upcard_plan(pair_rank: int, hit_soft_17: bool, upcard: int) -> UpcardPlan:
+    """Terms come by prefix, so that one seldom waits for the last one's addition to the same bin."""
+    dealer = dealer_plan(pair_rank, hit_soft_17, False)
+    (first_prefix, first_bin, first_cell), (end_prefix, end_bin, end_cell) = dealer.upcards[upcard:][:2].tolist()
+    own = np.sort(dealer.terms[(first_bin <= dealer.terms["bin"]) & (dealer.terms["bin"] < end_bin)], order="prefix")
+    terms = np.zeros(len(own), _TERM)
+    terms["orderings"], terms["prefix"] = own["orderings"], own["prefix"]
+    terms["place"] = (own["bin"] - first_bin) * LANES + own["ending"]
+    return UpcardPlan(
+        dealer.prefixes[first_prefix:end_prefix], terms, end_bin - first_bin, dealer.cells[first_cell:end_cell]
+    )
 
 
 class Shoe(NamedTuple):
@@ -34,7 +58,7 @@ class Shoe(NamedTuple):
 class Room(NamedTuple):
     held: np.ndarray  # [rank]
     products: np.ndarray  # [prefix]
-    by_bin: np.ndarray  # [bin, ending]
+    by_bin: np.ndarray  # [bin * LANES + ending]
     by_cell: np.ndarray  # [cell, ending]
 
 
@@ -93,44 +117,39 @@ def add_pairs(
 
 
 @kernel
-def fill_chances(
-    cards: np.ndarray, order: np.ndarray, shoe: Shoe, dealer: DealerPlan, upcard: int, room: Room, chances: np.ndarray
-) -> None:
-    """Fill `chances[multiset, removal, ending]`. In `order`, the packed multisets come by outer and then inner cards."""
-    start, end = dealer.upcards[upcard], dealer.upcards[upcard + 1]
-    cells, held = dealer.cells[start.first_cell : end.first_cell], room.held
-    for index in order:
-        new_group = new_cells = index == order[0]
-        size = 0
-        for rank in range(10):
-            count = cards[index] >> WIDE_BITS * rank & 2**WIDE_BITS - 1
-            if count != held[rank] and rank != shoe.pair_rank:
-                new_group, new_cells = new_group or rank != shoe.inner_rank, True
-            held[rank], size = count, size + count
-        if new_group:
-            _fill_bins(shoe, dealer, upcard, room)
-        if new_cells:
-            _fill_cells(cells, shoe.ways[shoe.inner_rank, held[shoe.inner_rank] :], room)
-        _sum_cells(cells, size - held[shoe.pair_rank], held[shoe.pair_rank], shoe.pair_ways, room, chances[index])
+def fill_chances(cards: np.ndarray, shoe: Shoe, dealer: UpcardPlan, room: Room, chances: np.ndarray) -> None:
+    """Fill `chances[multiset, removal, ending]`. The packed multisets come by outer and then inner cards."""
+    pair_shift, inner_shift = WIDE_BITS * shoe.pair_rank, WIDE_BITS * shoe.inner_rank
+    others = ~(_COUNT_MASK << pair_shift)
+    outer = others & ~(_COUNT_MASK << inner_shift)
+    outer_cards = inner_cards = 0
+    for index in range(len(cards)):
+        changed = cards[index] ^ cards[index - 1] if index else -1
+        if changed & outer:
+            outer_cards = _fill_bins(cards[index] & outer, shoe, dealer, room)
+        if changed & others:
+            inner_cards = cards[index] >> inner_shift & _COUNT_MASK
+            _fill_cells(dealer.cells, shoe.ways[shoe.inner_rank, inner_cards:], room)
+        pair_cards = cards[index] >> pair_shift & _COUNT_MASK
+        _sum_cells(dealer.cells, outer_cards + inner_cards, pair_cards, shoe.pair_ways, room, chances[index])
 
 
 @helper
-def _fill_bins(shoe: Shoe, dealer: DealerPlan, upcard: int, room: Room) -> None:
-    start, end = dealer.upcards[upcard], dealer.upcards[upcard + 1]
-    prefixes, held, products = dealer.prefixes[start.first_prefix : end.first_prefix], room.held, room.products
+def _fill_bins(outer_cards: int, shoe: Shoe, dealer: UpcardPlan, room: Room) -> int:
+    """For a group's packed outer cards. Returns their number."""
+    held, products = room.held, room.products
     products[0] = 1
     for rank in range(10):
-        if rank != shoe.pair_rank and rank != shoe.inner_rank:
-            products[0] *= shoe.ways[rank, held[rank]]
-    for index in range(1, len(prefixes)):
-        prefix = prefixes[index]
+        held[rank] = outer_cards >> WIDE_BITS * rank & _COUNT_MASK
+        products[0] *= shoe.ways[rank, held[rank]]
+    for index in range(1, len(dealer.prefixes)):
+        prefix = dealer.prefixes[index]
         products[index] = products[prefix.parent] * shoe.left[prefix.rank, np.uintp(held[prefix.rank] + prefix.seen)]
-    for index in range(end.first_bin - start.first_bin):
-        store(room.by_bin, index, splat(0.0))
-    for term in dealer.terms[
-        dealer.bins[start.first_bin].first_term[0] : dealer.bins[end.first_bin - 1].first_term[-1]
-    ]:
-        room.by_bin[term.bin - start.first_bin, term.ending] += term.orderings * products[term.prefix]
+    for place in range(0, dealer.bins * LANES, LANES):
+        store_at(room.by_bin, place, splat(0.0))
+    for term in dealer.terms:
+        room.by_bin[term.place] += term.orderings * products[term.prefix]
+    return held.sum()
 
 
 @helper
@@ -138,7 +157,7 @@ def _fill_cells(cells: np.ndarray, inner_ways: np.ndarray, room: Room) -> None:
     for index in range(len(cells)):
         total, inner_cards = splat(0.0), np.uintp(cells[index].inner_cards)
         for place in range(cells[index].first_bin, cells[index].end_bin):
-            total = multiply_add(load(room.by_bin, place), splat(inner_ways[inner_cards]), total)
+            total = multiply_add(load_at(room.by_bin, place * LANES), splat(inner_ways[inner_cards]), total)
             inner_cards += np.uintp(1)
             keep_rolled()
         store(room.by_cell, index, total)
