@@ -47,7 +47,7 @@ struct Player {
     }
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) mark_hands(
+extern "C" __global__ void __launch_bounds__(THREADS, 8) mark_hands(
     const Play* __restrict__ plays, int play_count, const Family* __restrict__ families, int upcard,
     const Node* __restrict__ nodes, int node_count, const Option* __restrict__ options, int option_count,
     const unsigned short* __restrict__ levels, const Hand* __restrict__ hands,
@@ -109,7 +109,7 @@ __device__ double stand_return(const double* endings, int stride, int standing, 
     return total;
 }
 
-extern "C" __global__ void __launch_bounds__(THREADS) play_hands(
+extern "C" __global__ void __launch_bounds__(THREADS, 5) play_hands(
     const double* __restrict__ ways, const int* __restrict__ sizes, int shoe_count,
     const Play* __restrict__ plays, int play_count, const Family* __restrict__ families, int upcard,
     const Node* __restrict__ nodes, int node_count, const Option* __restrict__ options, int option_count,

@@ -56,7 +56,7 @@ def test_rounds_finished_on_the_device_with_the_largest_indices(cuda):
 
 
 def test_only_results_leave_the_device_in_batches_that_fit(host_cupy):
-    host_cupy.total_bytes = 16_000_000
+    host_cupy.total_bytes = 6_000_000
     cases = [{"decks": decks, "surrender": surrender} for surrender in ("none", "late") for decks in (3, 1, 2)]
     results = solve_cases(cases, Backend("cuda", "", 1, Gpu(host_cupy)), ["round_ev"])
     rounds = [grid[0] for name, grid in host_cupy.launches if name == "finish_rounds"]
@@ -106,7 +106,7 @@ def test_a_job_on_two_threads(cuda, tmp_path, monkeypatch):
         assert_agree(tables, solve_cases(cases, "numpy"))
 
 
-@pytest.mark.parametrize(("free_bytes", "batches"), [(2**30, 1), (2_500_000, 2)])
+@pytest.mark.parametrize(("free_bytes", "batches"), [(2**30, 1), (1_900_000, 2)])
 def test_batches_are_sized_to_free_memory(host_cupy, free_bytes, batches):
     host_cupy.total_bytes = free_bytes
     cases = [{"decks": decks} for decks in range(1, 6)]

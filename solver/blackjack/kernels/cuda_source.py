@@ -26,9 +26,10 @@ from cutcard.solver.blackjack.cards import ACE, RANKS
 from cutcard.solver.blackjack.plan.dealer import dealer_terms
 
 _MULTISETS = range(ACES_PER_ROW)
-# Three blocks of 128 threads leave each thread 168 registers, which is room for every factor.
+# Three resident blocks of 128 threads leave each thread 168 registers. An ace and a two have more factors.
+_BLOCKS = (2, 2, *[3] * 8)
 _KERNEL = """
-extern "C" __global__ void __launch_bounds__(THREADS, 3) sum_upcard_{upcard}(
+extern "C" __global__ void __launch_bounds__(THREADS, {blocks}) sum_upcard_{upcard}(
     const double* __restrict__ ways, const int* __restrict__ sizes, int shoe_count, const Row* __restrict__ rows,
     int row_count, const int* __restrict__ depths, double* __restrict__ chances)
 {{
@@ -53,7 +54,7 @@ def dealer_source(hit_soft_17: bool, with_22: bool) -> str:
         for ending in np.unique(terms.endings[own]).tolist():
             these = terms.endings[own] == ending
             lines += _ending(ending, drawn[these], terms.orderings[own][these])
-        lines += ["}", _KERNEL.format(upcard=upcard)]
+        lines += ["}", _KERNEL.format(upcard=upcard, blocks=_BLOCKS[upcard])]
     return "\n".join(lines)
 
 
