@@ -31,8 +31,10 @@ def test_each_stage_is_solved_once_in_any_order(shuffled_cases, tmp_path, monkey
 
     monkeypatch.setattr(CpuKernels, "hand_tables", counting)
     cutcard.run({"game": "blackjack", "case": shuffled_cases}, tmp_path / "out.h5", backend="cpu", threads=1)
-    for stages, keys in ((dealer_stages, []), (hand_stages, ["charlie", "split_strategy"])):
-        distinct = {(*case["shoe"], case["hit_soft_17"], *map(case.get, keys)) for case in shuffled_cases}
+    # With no resplit, cdp1 and cdp are the same.
+    cases = [case | {"chooses_afresh": case["split_strategy"] != "cdz-"} for case in shuffled_cases]
+    for stages, keys in ((dealer_stages, []), (hand_stages, ["charlie", "chooses_afresh"])):
+        distinct = {(*case["shoe"], case["hit_soft_17"], *map(case.get, keys)) for case in cases}
         assert list(stages.values()) == [1] * len(distinct)
 
 
