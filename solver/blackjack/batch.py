@@ -80,12 +80,13 @@ class BlackjackSolver:
                 cases, np.flatnonzero(chosen), 2 * self.groups_per_batch if finishing else _PLAYS_PER_REQUEST
             ):
                 some = take(cases, rows)
-                stages = Stages(self.kernels, some, strategies_of(some), need_splits, every_pair="split_ev" in outputs)
+                stages = Stages(some, strategies_of(some), need_splits, every_pair="split_ev" in outputs)
                 if finishing:
                     order, results = cast(FinishingKernels, self.kernels).finish_rounds(stages, outputs)
                     yield rows[order], results
                 else:
-                    yield from ((rows[part], results) for part, results in _finish_on_host(stages, some, outputs))
+                    pieces = _finish_on_host(stages, self.kernels.hand_tables(stages.request), some, outputs)
+                    yield from ((rows[part], results) for part, results in pieces)
 
     def _evaluate(self, cases: Columns) -> np.ndarray:
         keys, of_case = strategy_keys(cases)
@@ -161,10 +162,10 @@ def _requests(cases: Columns, indices: np.ndarray, most_plays: int) -> Iterator[
         yield indices[last_play // most_plays == part]
 
 
-def _finish_on_host(stages: Stages, cases: Columns, outputs: set[str]) -> Pieces:
+def _finish_on_host(stages: Stages, tables: np.ndarray, cases: Columns, outputs: set[str]) -> Pieces:
     for piece in _parts(np.argsort(stages.rule_set_of, kind="stable"), _CASES_PER_PIECE):
         some, (sample, rule_set) = take(cases, piece), stages.rule_sets(piece)
-        openings, shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
+        openings, shoes = stages.openings(tables, sample), stages.shoes[stages.shoe_of[sample]]
         split = split_values(openings, shoes, rule_set, some) if stages.need_splits else np.zeros((1, 10, 10))
         first_actions = {row: play.first for row, play in stages.fixed.by_row(piece).items()}
         yield piece, round_results(openings, rule_set, split, some, outputs, first_actions)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import PAIRS, TEN
-from cutcard.solver.blackjack.kernels.interface import PLAY, HostKernels, Kernels, Request
+from cutcard.solver.blackjack.kernels.interface import PLAY, HostKernels, Request
 from cutcard.solver.blackjack.parameters import RULE_NAMES
 from cutcard.solver.blackjack.plan.decisions import decision_graph
 from cutcard.solver.blackjack.plan.hands import Family, split_family, unsplit_family
@@ -20,11 +20,9 @@ from cutcard.solver.core.columns import Columns, distinct, rows_of, take
 
 
 class Stages:
-    def __init__(
-        self, kernels: Kernels, cases: Columns, fixed: Strategies, need_splits: bool = True, every_pair: bool = True
-    ) -> None:
+    def __init__(self, cases: Columns, fixed: Strategies, need_splits: bool = True, every_pair: bool = True) -> None:
         """Without `every_pair`, the pairs that no fixed strategy splits are left out."""
-        self._kernels, self._cases, self.fixed, self.need_splits = kernels, cases, fixed, need_splits
+        self._cases, self.fixed, self.need_splits = cases, fixed, need_splits
         self.hit_soft_17 = bool(cases["hit_soft_17"][0])
         sample, self.shoe_of = distinct(cases["shoe"])
         self.counts = cases["shoe"][sample]
@@ -58,10 +56,6 @@ class Stages:
         return Request(self.counts, self.hit_soft_17, self._plays, self._families, self._graphs, np.concatenate(layers))
 
     @cached_property
-    def tables(self) -> np.ndarray:
-        return self._kernels.hand_tables(self.request)
-
-    @cached_property
     def rule_set_of(self) -> np.ndarray:
         """Cases that differ only in surrender or in how split hands are summed share their two-card hands."""
         names = ("double_after_split", "double", "split_aces", "blackjack_pays")
@@ -74,8 +68,8 @@ class Stages:
         sample, rule_set = distinct(self.rule_set_of[indices])
         return indices[sample], rule_set
 
-    def openings(self, indices: np.ndarray) -> Openings:
-        tables, shoes = rows_of(self.tables, self.play_of[indices]), rows_of(self.shoes, self.shoe_of[indices])
+    def openings(self, hand_tables: np.ndarray, indices: np.ndarray) -> Openings:
+        tables, shoes = rows_of(hand_tables, self.play_of[indices]), rows_of(self.shoes, self.shoe_of[indices])
         fixed = {row: play.after_split for row, play in self.fixed.by_row(indices).items()}
         return opening_values(tables, shoes, take(self._cases, indices), fixed)
 
@@ -92,9 +86,9 @@ class Stages:
 def best_plays(kernels: HostKernels, cases: Columns) -> list[FixedPlay]:
     """The optimal strategy for each case's shoe, as a table."""
     everyone = np.arange(len(cases["shoe"]))
-    stages = Stages(kernels, cases, Strategies([], np.full(len(everyone), -1)))
-    stages.tables, policies = kernels.solve(stages.request)
-    openings = stages.openings(everyone)
+    stages = Stages(cases, Strategies([], np.full(len(everyone), -1)))
+    tables, policies = kernels.solve(stages.request)
+    openings = stages.openings(tables, everyone)
     split = split_values(openings, stages.shoes[stages.shoe_of], everyone, cases)
     first = np.maximum(round_results(openings, everyone, split, cases, ["best_action"])["best_action"], 0)
     after_split = (

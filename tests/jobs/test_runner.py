@@ -1,3 +1,4 @@
+import threading
 from collections import Counter
 
 import h5py
@@ -36,6 +37,18 @@ def test_each_stage_is_solved_once_in_any_order(shuffled_cases, tmp_path, monkey
     for stages, keys in ((dealer_stages, []), (hand_stages, ["charlie", "chooses_afresh"])):
         distinct = {(*case["shoe"], case["hit_soft_17"], *map(case.get, keys)) for case in cases}
         assert list(stages.values()) == [1] * len(distinct)
+
+
+def test_two_threads_are_in_the_kernels_at_once(tmp_path, monkeypatch):
+    both, solve = threading.Barrier(2, timeout=120), CpuKernels.hand_tables
+
+    def meeting(self, request):
+        both.wait()
+        return solve(self, request)
+
+    monkeypatch.setattr(CpuKernels, "shoes_per_batch", 1)
+    monkeypatch.setattr(CpuKernels, "hand_tables", meeting)
+    assert cutcard.run(JOB, tmp_path / "out.h5", backend="cpu", threads=2).cases == 2
 
 
 @pytest.mark.parametrize(("threads", "shoes", "most_cases"), [(1, 32, 1000), (2, 5, 1000), (5, 32, 3)])

@@ -24,7 +24,7 @@ WEIGHTINGS = ("all", "resplits", "none")
 
 def hand_values(kernels: Kernels, case: Columns, cards: Sequence[int], upcard: int) -> tuple[float, float]:
     """Of standing and of hitting, for an unbusted hand that the shoe can deal."""
-    counts, stages = np.bincount(cards, minlength=10), Stages(kernels, case, strategies_of(case), need_splits=False)
+    counts, stages = np.bincount(cards, minlength=10), Stages(case, strategies_of(case), need_splits=False)
     graph = rooted_at(stages.request.graphs[0], int(hand_numbers(counts @ CARD)))
     returns = kernels.hand_tables(replace(stages.request, graphs=[graph]))[0, :, 0, upcard]
     dealt, live = (chances[0, 0, upcard] for chances in upcard_chances(stages.shoes, counts[None]))
@@ -42,8 +42,8 @@ class SecondCards(NamedTuple):
 
 def lay_out_split(kernels: Kernels, case: Columns, pair: int, upcard: int) -> list[SecondCards]:
     case = case | {"split_method": np.array(["exact"])}
-    stages, limit = Stages(kernels, case, strategies_of(case)), int(rules.hand_limits(case)[0, pair])
-    openings = stages.openings(np.zeros(1, int))
+    stages, limit = Stages(case, strategies_of(case)), int(rules.hand_limits(case)[0, pair])
+    openings = stages.openings(kernels.hand_tables(stages.request), np.zeros(1, int))
     values = openings.split_hand[0, :, pair, :, upcard] / openings.played[0, PAIRS[pair], upcard]
     chances = openings.split_played[0, :, pair, :, upcard].sum(axis=1) / openings.played[0, PAIRS[pair], upcard]
     any_second, other_second = values.sum(axis=1), values.sum(axis=1) - values[:, pair]
@@ -85,9 +85,9 @@ def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, n
 
     The cases share their shoe and soft-17 rule.
     """
-    stages, everyone = Stages(kernels, cases, strategies_of(cases)), np.arange(len(cases["shoe"]))
+    stages, everyone = Stages(cases, strategies_of(cases)), np.arange(len(cases["shoe"]))
     sample, rule_set = stages.rule_sets(everyone)
-    right, shoes = stages.openings(sample), stages.shoes[stages.shoe_of[sample]]
+    right, shoes = stages.openings(kernels.hand_tables(stages.request), sample), stages.shoes[stages.shoe_of[sample]]
     with np.errstate(divide="ignore", invalid="ignore"):
         one_hand = np.nan_to_num(right.split_hand / right.split_played) * right.split_dealt
         plain = replace(right, split_hand=one_hand, split_played=right.split_dealt, played=right.dealt)
