@@ -1,6 +1,7 @@
 """Time a bankroll sweep of distinct cases, beside QuantEcon. docs/performance.md has the method."""
 
 import argparse
+import statistics
 import tempfile
 import time
 import warnings
@@ -63,17 +64,14 @@ def run_peer(results: Path, sample_size: int, rng: np.random.Generator) -> tuple
     from quantecon.markov import backward_induction
 
     cases, seconds, differences = cutcard.to_frame(results), [], []
-    # The peer's time goes with its bets, which differ a hundredfold. So the sample is scaled by those.
-    cases["bets"] = (cases.red + cases.black - cases.cut) * cases.target * (cases.max_bet - cases.min_bet + 1)
-    sample = cases.sample(sample_size, weights="bets", replace=True, random_state=rng)
-    for case in sample.to_dict("records"):
+    for case in cases.sample(sample_size, random_state=rng).to_dict("records"):
         problem, finals, first = peer_problem(case)
         backward_induction(problem, 1, finals)  # compiles it
         started = time.perf_counter()
         values, _ = backward_induction(problem, case["red"] + case["black"] - case["cut"], finals)
         seconds.append(time.perf_counter() - started)
         differences.append(abs(values[0, first] - case["value"]))
-    return np.mean(seconds / sample.bets) * cases.bets.sum(), max(differences)
+    return statistics.mean(seconds) * len(cases), max(differences)
 
 
 def measure(job: Path, options: argparse.Namespace) -> None:
