@@ -25,11 +25,12 @@ CARD = 1 << _SHIFTS
 PACKED_BITS = 10 * _BITS
 # All the cards of a round may have more than 31 of a rank.
 WIDE_BITS = 6
+WIDE_MASK = 2**WIDE_BITS - 1
 WIDE_CARD = 1 << WIDE_BITS * np.arange(10, dtype=np.int64)
 
 
 def unpack_wide(packed: np.ndarray) -> np.ndarray:
-    return (packed[..., None] >> WIDE_BITS * np.arange(10) & 2**WIDE_BITS - 1).astype(np.uint8)
+    return (packed[..., None] >> WIDE_BITS * np.arange(10) & WIDE_MASK).astype(np.uint8)
 
 
 def unpack(packed: np.ndarray) -> np.ndarray:

@@ -78,9 +78,9 @@ class NumpyKernels:
         return np.einsum("ai,bj,ijme->abme", of_kind, of_kind, sums, optimize=True)
 
 
-def ending_chances(deal: Deal, cards: np.ndarray, with_22: bool = False) -> np.ndarray:
+def ending_chances(deal: Deal, cards: np.ndarray) -> np.ndarray:
     """[multiset, removal, ending]: W of the player's cards, the pair cards that are gone, and the dealer's ending."""
-    terms, ways, pair = dealer_terms(deal.hit_soft_17, with_22), deal.shoe["ways"], deal.pair_rank
+    terms, ways, pair = dealer_terms(deal.hit_soft_17, False), deal.shoe["ways"], deal.pair_rank
     own = terms.upcards == deal.upcard
     theirs = terms.cards[own]
     by_ending = terms.orderings[own, None] * (terms.endings[own, None] == np.arange(ENDINGS))

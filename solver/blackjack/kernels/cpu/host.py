@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import WIDE_BITS, WIDE_CARD
+from cutcard.solver.blackjack.cards import WIDE_CARD, WIDE_MASK
 from cutcard.solver.blackjack.kernels.cpu import polynomial as polynomial_loops
 from cutcard.solver.blackjack.kernels.cpu import tallies
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums, sum_finishes
@@ -165,4 +165,4 @@ def _chances(deal: Deal, packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _group_order(packed: np.ndarray, pair_rank: int) -> np.ndarray:
     """By outer and then inner cards, since the inner rank is the lowest but for the pair's."""
-    return np.argsort(packed & ~((2**WIDE_BITS - 1) * WIDE_CARD[pair_rank]))
+    return np.argsort(packed & ~(WIDE_MASK * WIDE_CARD[pair_rank]))

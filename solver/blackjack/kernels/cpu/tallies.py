@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import WIDE_BITS
+from cutcard.solver.blackjack.cards import WIDE_BITS, WIDE_MASK
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS
 from cutcard.solver.blackjack.kernels.interface import Holdings
 from cutcard.solver.blackjack.plan.dealer import dealer_plan
@@ -21,7 +21,6 @@ from cutcard.solver.cpu.jit import helper, kernel
 from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, prefetch, splat, store, store_at
 
 _PAIRS_AHEAD = 8
-_COUNT_MASK = 2**WIDE_BITS - 1
 _TERM = np.dtype([("orderings", "f8"), ("prefix", "u2"), ("place", "u2")], align=True)
 
 
@@ -120,17 +119,17 @@ def add_pairs(
 def fill_chances(cards: np.ndarray, shoe: Shoe, dealer: UpcardPlan, room: Room, chances: np.ndarray) -> None:
     """Fill `chances[multiset, removal, ending]`. The packed multisets come by outer and then inner cards."""
     pair_shift, inner_shift = WIDE_BITS * shoe.pair_rank, WIDE_BITS * shoe.inner_rank
-    others = ~(_COUNT_MASK << pair_shift)
-    outer = others & ~(_COUNT_MASK << inner_shift)
+    others = ~(WIDE_MASK << pair_shift)
+    outer = others & ~(WIDE_MASK << inner_shift)
     outer_cards = inner_cards = 0
     for index in range(len(cards)):
         changed = cards[index] ^ cards[index - 1] if index else -1
         if changed & outer:
             outer_cards = _fill_bins(cards[index] & outer, shoe, dealer, room)
         if changed & others:
-            inner_cards = cards[index] >> inner_shift & _COUNT_MASK
+            inner_cards = cards[index] >> inner_shift & WIDE_MASK
             _fill_cells(dealer.cells, shoe.ways[shoe.inner_rank, inner_cards:], room)
-        pair_cards = cards[index] >> pair_shift & _COUNT_MASK
+        pair_cards = cards[index] >> pair_shift & WIDE_MASK
         _sum_cells(dealer.cells, outer_cards + inner_cards, pair_cards, shoe.pair_ways, room, chances[index])
 
 
@@ -140,7 +139,7 @@ def _fill_bins(outer_cards: int, shoe: Shoe, dealer: UpcardPlan, room: Room) -> 
     held, products = room.held, room.products
     products[0] = 1
     for rank in range(10):
-        held[rank] = outer_cards >> WIDE_BITS * rank & _COUNT_MASK
+        held[rank] = outer_cards >> WIDE_BITS * rank & WIDE_MASK
         products[0] *= shoe.ways[rank, held[rank]]
     for index in range(1, len(dealer.prefixes)):
         prefix = dealer.prefixes[index]
