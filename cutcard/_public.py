@@ -5,8 +5,9 @@ from cutcard._games.bankroll.results import bankroll_distribution, bankroll_poli
 from cutcard._games.blackjack.chart_costs import chart_departures
 from cutcard._games.blackjack.compare.search import Comparison, compare
 from cutcard._games.blackjack.counting import betting_correlation, count_table
-from cutcard._games.blackjack.hands import explain_split, hand_values
+from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
 from cutcard._games.blackjack.rules import format_rules, parse_rules
+from cutcard._games.blackjack.saved_charts import save_chart
 from cutcard._games.poker.results import poker_strategy
 from cutcard._results.export import export
 from cutcard._results.frames import to_frame, unstack
@@ -42,11 +43,13 @@ __all__ = [
     "export",
     "format_rules",
     "hand_values",
+    "insurance",
     "load",
     "parse_rules",
     "plot",
     "poker_strategy",
     "run",
+    "save_chart",
     "solve",
     "status",
     "to_frame",

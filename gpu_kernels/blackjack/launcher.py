@@ -38,7 +38,7 @@ class Graphs(NamedTuple):
     hands: np.ndarray
     nodes: np.ndarray  # [graph, node]
     levels: np.ndarray
-    options: np.ndarray
+    options: np.ndarray  # [graph, origin, option]
 
 
 class HandWork(NamedTuple):
@@ -48,8 +48,9 @@ class HandWork(NamedTuple):
     phases: Sequence[Phase]
     payouts: np.ndarray
     policies: np.ndarray
-    # How many layers of choices a play makes at most, and the slots of a hand table.
+    # How many layers of choices a play makes at most, and the roots and slots of a hand table.
     layers: int
+    roots: int
     slots: int
     # With a kernel `sum_upcard_N` for each upcard.
     dealer: Program
@@ -76,7 +77,7 @@ _ROUND_RESULTS: dict[str, tuple[tuple[int, ...], np.dtype]] = {
 class BlackjackLauncher:
     def __init__(self, gpu: Gpu, program: Program) -> None:
         self._gpu, self._program, self._streams = gpu, program, gpu.stream_turns()
-        self._span, self._endings, self._roots = (int(program.constants[name]) for name in ("SPAN", "ENDINGS", "ROOTS"))
+        self._span, self._endings = (int(program.constants[name]) for name in ("SPAN", "ENDINGS"))
         self._table_bytes = 4 * 10 + 4 * 12 + 8 * 11 * self._span
         # By the id of the host's array, for as long as that lives.
         self._plan: dict[int, DeviceArray] = {}
@@ -103,7 +104,8 @@ class BlackjackLauncher:
             results = {name: gpu.empty((len(cases), *shape), kind) for name, (shape, kind) in made.items()}
             arrays = {name: gpu.upload(array) for name, array in rounds._replace(cases=cases)._asdict().items()}
             arrays |= self._solve(hands, start, end) | dict.fromkeys(_HAND_RESULTS, gpu.empty((1,))) | results
-            self._launch("finish_rounds", (len(cases),), slot_count=hands.slots, with_hands=with_hands, **arrays)
+            sizes = {"root_count": hands.roots, "slot_count": hands.slots}
+            self._launch("finish_rounds", (len(cases),), with_hands=with_hands, **sizes, **arrays)
             return {name: result for name, result in results.items() if name in outputs}
 
         case_bytes = rounds.cases.itemsize + sum(math.prod(shape) * kind.itemsize for shape, kind in made.values())
@@ -149,14 +151,15 @@ class BlackjackLauncher:
         gpu, shoes, tiles = self._gpu, self._shoes(hands.counts[start:end]), _blocks(end - start, WARP)
         plays = hands.plays[slice(*np.searchsorted(hands.plays["shoe"], [start, end]))].copy()
         plays["shoe"] -= start
-        count, nodes, options = len(plays), hands.graphs.nodes.shape[1], hands.graphs.options.shape[1]
+        count, nodes, (_, origins, options) = len(plays), hands.graphs.nodes.shape[1], hands.graphs.options.shape
         player = self._resident(hands.graphs) | {"plays": gpu.upload(plays), "play_count": count}
         player |= {"node_count": nodes, "option_count": options, "policies": gpu.upload(hands.policies.view(np.uint8))}
+        player |= {"origin_count": origins, "root_count": hands.roots}
         player["choices"] = gpu.empty((hands.layers, options, count), np.uint8)
         results = {
             "payouts": gpu.upload(hands.payouts),
             "returns": gpu.empty((max(map(_node_layers, hands.phases)), nodes, count)),
-            "tables": gpu.zeros((count, self._roots, hands.slots, 10)),
+            "tables": gpu.zeros((count, hands.roots, hands.slots, 10)),
         }
         chances = gpu.empty((_most_multisets(hands), self._endings, end - start))
         # Freeing an array between two launches could make the host wait, so each is cleared and used again.
@@ -183,9 +186,9 @@ class BlackjackLauncher:
     def _solve_in_parts(
         self, hands: HandWork, more_for_each_play: np.ndarray | int, queue: Callable[[int, int], OnDevice]
     ) -> dict[str, np.ndarray]:
-        nodes, options = hands.graphs.nodes.shape[1], hands.graphs.options.shape[1]
+        nodes, options = hands.graphs.nodes.shape[1], hands.graphs.options.shape[2]
         node_bytes = 8 * max(map(_node_layers, hands.phases)) + sum(len(phase.families) for phase in hands.phases)
-        play_bytes = nodes * node_bytes + hands.layers * options + 8 * self._roots * hands.slots * 10
+        play_bytes = nodes * node_bytes + hands.layers * options + 8 * hands.roots * hands.slots * 10
         shoe_bytes = np.bincount(hands.plays["shoe"], np.full(len(hands.plays), play_bytes) + more_for_each_play)
         shoe_bytes += self._table_bytes + 8 * self._endings * _most_multisets(hands)
         operations = _OPERATIONS_PER_ROW * _most_multisets(hands) // ACES_PER_ROW

@@ -8,10 +8,10 @@ ACES_PER_ROW = 3
 
 # The first of a row's multisets.
 ROW = np.dtype([("cards", "u1", (10,)), ("size", "u1")], align=True)
-# `roots` says how many of a two-card hand's options are wanted.
+# The roots that are wanted are `root_step` apart.
 FAMILY = np.dtype(
     [
-        *((name, "i4") for name in ("pair_rank", "other_pair_cards", "removals", "roots")),
+        *((name, "i4") for name in ("pair_rank", "other_pair_cards", "removals", "root_step", "origin")),
         *((name, "i4") for name in ("first_slot", "first_multiset", "opening_count")),
         ("openings", "u1", (55,)),
     ],
@@ -21,10 +21,12 @@ FAMILY = np.dtype(
 ROUND = np.dtype(
     [
         ("blackjack_pays", "f8"),
-        *((name, "i4") for name in ("choosing", "fixed")),
-        *((name, "u1", (10,)) for name in ("limit", "checked", "late", "early", "split_hit")),
-        ("may_double", "u1", (55,)),
-        ("split_double", "u1", (100,)),
+        # [suit class, a hand's `bonus`]
+        *((name, "f8", (9,)) for name in ("suit_shares", "suit_extras")),
+        *((name, "i4") for name in ("choosing", "fixed", "natural_wins")),
+        *((name, "u1", (10,)) for name in ("limit", "checked", "late", "early", "free_split")),
+        *((name, "u1", (55,)) for name in ("may_hit", "may_double", "free_double", "bonus")),
+        *((name, "u1", (100,)) for name in ("split_hit", "split_double")),
     ],
     align=True,
 )

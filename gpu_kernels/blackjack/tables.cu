@@ -1,6 +1,6 @@
 // The tables of shoes.cu, and two sums that are plain products of them: the dealer's outcomes, and a polynomial.
 
-// Grid: (shoes, rank). A row of zeros in `counts` is the infinite deck.
+// Grid: (shoes, rank). The infinite deck has one deck's `counts` with a minus sign.
 extern "C" __global__ void __launch_bounds__(THREADS) fill_shoes(
     const int* __restrict__ counts, int shoe_count, double* __restrict__ ways, int* __restrict__ sizes)
 {
@@ -9,8 +9,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) fill_shoes(
     int all_cards = 0;
     for (int each = 0; each < 10; ++each) all_cards += counts[shoe * 10 + each];
     const int depletion = all_cards > 0, is_all = rank == ALL_RANKS;
-    const int in_a_deck = is_all ? 52 : rank == TEN ? 16 : 4;
-    const int count = !depletion ? in_a_deck : is_all ? all_cards : counts[shoe * 10 + rank];
+    const int count = (2 * depletion - 1) * (is_all ? all_cards : counts[shoe * 10 + rank]);
     sizes[rank * shoe_count + shoe] = count;
     if (is_all) sizes[DEPLETION * shoe_count + shoe] = depletion;
     double product = 1;

@@ -109,10 +109,13 @@ class Job:
             if parameter.name not in columns:
                 columns[parameter.name] = repeated(as_column(parameter, [parameter.unset]), len(rows))
         if self.game.shorthand and self.game.shorthand.name in columns:
-            columns = spelled_out(self.game.shorthand, columns)
+            given = {name: rows_of(flags, listed) for name, flags in self.listed.given.items()}
+            columns = spelled_out(
+                self.game.shorthand, columns, given | dict.fromkeys(self.sweep, np.ones(len(rows), bool))
+            )
         try:
             self.game.check_given(columns, self.sweep)
-            columns = self.game.complete(columns | (self.draws.columns(drawn) if self.draws else {}))
+            columns = self.game.complete(columns | (self.draws.columns(drawn, columns) if self.draws else {}))
             if check_size:
                 self.game.check_size(columns, self.outputs)
             return columns

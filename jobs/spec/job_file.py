@@ -1,7 +1,7 @@
 """Reading and checking a job, from a TOML file or from the same thing as a dict."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -58,7 +58,7 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
     listed = Listed(
         1, _with_tables(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
     )
-    job = Job(game, _outputs(game, _plain(outputs)), listed, {})
+    job = Job(game, _with_companions(game, _outputs(game, _plain(outputs)), columns), listed, {})
     job.check_shorthand()
     return job
 
@@ -94,6 +94,7 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     listed = listed.with_members(game)
     listed = replace(listed, columns=_with_tables(game, listed.columns, listed.path.parent if listed.path else folder))
     sweep = _with_tables(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
+    outputs = _with_companions(game, outputs, listed.columns | sweep)
     table = game.draws[0] if game.draws else ""
     with places.at(table):
         job = Job(game, outputs, listed, sweep, kept=kept, draws=draws_of(game, document))
@@ -164,8 +165,18 @@ def _outputs(game: Game, given: object) -> tuple[str, ...]:
     for name in given:
         if name not in names:
             raise InputError(f"{game.name} has no result {show(name)}. {suggest(name, names)}")
-    implied = [each.name for each in game.results if each.caution or set(each.comes_with) & set(given)]
-    return tuple(name for name in names if name in given or name in implied)
+    return tuple(given)
+
+
+def _with_companions(game: Game, outputs: tuple[str, ...], keys: Collection[str]) -> tuple[str, ...]:
+    """In the game's order."""
+    implied = [
+        each.name
+        for each in game.results
+        if each.caution or (set(each.comes_with) & set(outputs) and each.only_if_given in ("", *keys))
+    ]
+    names = [result.name for result in game.results] + [result.name for result in game.ragged_results]
+    return tuple(name for name in names if name in outputs or name in implied)
 
 
 def _kept(game: Game, given: object) -> tuple[str, ...]:

@@ -7,10 +7,10 @@ from cutcard.solver.core.errors import show
 from cutcard.solver.core.parameters import Shorthand
 
 
-def spelled_out(key: Shorthand, columns: Columns) -> Columns:
-    """`columns` has every parameter. Those that a case's text sets are replaced."""
+def spelled_out(key: Shorthand, columns: Columns, given: Columns) -> Columns:
+    """`columns` has every parameter. Those that a case's text sets are replaced. `given` marks the cases' own keys."""
     texts = columns[key.name]
-    if is_repeated(texts):
+    if is_repeated(texts) and given.keys().isdisjoint(key.implied(texts[0])):
         values = {name: np.array([value]) for name, value in key.read(texts[0]).items()}
         return columns | {name: repeated(_fitted(value, columns[name]), len(texts)) for name, value in values.items()}
     changed: Columns = {}
@@ -18,7 +18,8 @@ def spelled_out(key: Shorthand, columns: Columns) -> Columns:
         for name, value in key.read(text).items():
             column = changed[name] if name in changed else columns[name].copy()
             changed[name] = column.astype(_fitted(np.array(value), column).dtype, copy=False)
-            changed[name][rows] = value
+            gives_way = name in given and name in key.implied(text)
+            changed[name][np.compress(~given[name][rows], rows) if gives_way else rows] = value
     return columns | changed
 
 
@@ -32,6 +33,8 @@ def first_conflict(key: Shorthand, listed: Columns, given: Columns, sweep: Colum
     swept = key.name in sweep
     for text, rows in _rows_by_text((sweep if swept else listed)[key.name]).items():
         for name, value in key.read(text).items():
+            if name in key.implied(text):
+                continue
             said = f"{key.name} {show(text)} sets {name} to {show(value)}"
             if name in sweep:
                 return 0 if swept else rows[0], f"{said}, and the sweep sets it too. Keep one of them."

@@ -9,17 +9,19 @@ import numpy as np
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import ACE, TEN
 from cutcard.solver.blackjack.kernels.interface import Kernels
+from cutcard.solver.blackjack.plan.options import MOST_GRAPHS
 from cutcard.solver.blackjack.results import FROM_HAND_TABLES, NET_WINS
-from cutcard.solver.blackjack.routing import by_polynomial
-from cutcard.solver.blackjack.shoes import drawn_from
+from cutcard.solver.blackjack.routing import by_polynomial, dealer_kinds
+from cutcard.solver.blackjack.shoes import counts_of
 from cutcard.solver.blackjack.stages import Stages, best_plays
-from cutcard.solver.blackjack.strategy.charts import ROWS
+from cutcard.solver.blackjack.strategy.charts import ROWS, empty_chart
 from cutcard.solver.blackjack.strategy.compiled import polynomial_of
 from cutcard.solver.blackjack.strategy.fixed import strategies_of, strategy_keys
 from cutcard.solver.blackjack.values.distribution import net_win_results
 from cutcard.solver.blackjack.values.rounds import round_results
 from cutcard.solver.blackjack.values.run_out import is_tiny, may_run_out, short_dealer
 from cutcard.solver.blackjack.values.splits import split_values
+from cutcard.solver.blackjack.variants import hand_rules
 from cutcard.solver.core.columns import Columns, distinct, equals, take
 
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
@@ -29,7 +31,6 @@ _CASES_PER_PIECE = 128
 _DISTRIBUTIONS_PER_PIECE = 8
 # For each of the shoes that make a batch of hand tables.
 _POLYNOMIAL_SHOES = 32
-_NO_CHART = np.full((len(ROWS), 10), -1, np.int8)
 
 Pieces = Iterator[tuple[np.ndarray, Columns]]
 
@@ -54,12 +55,13 @@ class BlackjackSolver:
         outputs = set(outputs)
         if outputs & {"removal_effect", *NET_WINS}:
             outputs.add("round_ev")
-        for hit_soft_17 in (False, True):
-            if len(chosen := np.flatnonzero(cases["hit_soft_17"] == hit_soft_17)):
-                some = take(cases, chosen)
-                for rows, results in self._player_results(some, outputs):
-                    for part, complete in self._completed(take(some, rows), results, outputs):
-                        yield chosen[rows[part]], complete
+        kinds = dealer_kinds(cases)
+        for kind in np.flatnonzero(np.bincount(kinds)):
+            chosen = np.flatnonzero(kinds == kind)
+            some = take(cases, chosen)
+            for rows, results in self._player_results(some, outputs):
+                for part, complete in self._completed(take(some, rows), results, outputs):
+                    yield chosen[rows[part]], complete
 
     def _player_results(self, cases: Columns, outputs: set[str]) -> Pieces:
         """round_ev, and the results that come from hand tables."""
@@ -90,30 +92,30 @@ class BlackjackSolver:
 
     def _evaluate(self, cases: Columns) -> np.ndarray:
         keys, of_case = strategy_keys(cases)
-        values = np.empty(len(of_case))
+        values, counts = np.empty(len(of_case)), counts_of(cases)
         for place, key in enumerate(keys):
-            values[of_case == place] = self.kernels.evaluate(polynomial_of(key), cases["shoe"][of_case == place])
+            values[of_case == place] = self.kernels.evaluate(polynomial_of(key), counts[of_case == place])
         return values
 
     def _completed(self, cases: Columns, results: Columns, outputs: set[str]) -> Pieces:
         """With the results that need no hand tables of these cases."""
         everyone = np.arange(len(cases["shoe"]))
         if "dealer_prob" in outputs:
-            sample, shoe_of = distinct(cases["shoe"])
-            joint = self.kernels.dealer_outcomes(cases["shoe"][sample], bool(cases["hit_soft_17"][0]))
-            by_case = _given_upcard(joint, cases["shoe"][sample])[shoe_of]
+            sample, shoe_of = distinct(counts := counts_of(cases))
+            joint = self.kernels.dealer_outcomes(counts[sample], bool(cases["hit_soft_17"][0]))
+            by_case = _given_upcard(joint, counts[sample])[shoe_of]
             results["dealer_prob"] = np.where(short_dealer(cases)[:, :, None], np.nan, by_case)
         if "may_run_out" in outputs:
             results["may_run_out"] = may_run_out(cases)
-        if "chart" in outputs:
-            plays, of_case = strategies_of(cases)
-            results["chart"] = np.array(
-                [*(_NO_CHART if play.chart is None else play.chart for play in plays), _NO_CHART]
-            )[of_case]
+        for name, rows in (("chart", slice(len(ROWS))), ("variant_chart", slice(len(ROWS), None))):
+            if name in outputs:
+                plays, of_case = strategies_of(cases)
+                charts = [*(empty_chart() if play.chart is None else play.chart for play in plays), empty_chart()]
+                results[name] = np.array(charts)[of_case, rows]
         if "removal_effect" in outputs:
             results["removal_effect"] = self._after_removals(cases) - results["round_ev"][:, None]
         if "insurance_ev" in outputs:
-            results["insurance_ev"] = _insurance(cases["shoe"])
+            results["insurance_ev"] = insurance_values(counts_of(cases))
         if outputs.isdisjoint(NET_WINS):
             yield everyone, results
             return
@@ -150,12 +152,19 @@ def _parts(indices: np.ndarray, size: int) -> Iterator[np.ndarray]:
 
 def _requests(cases: Columns, indices: np.ndarray, most_plays: int) -> Iterator[np.ndarray]:
     """These cases in parts of bounded memory. A shoe is divided only if it is played many ways."""
-    if len(indices) <= most_plays:
-        yield from _parts(indices, most_plays)
+    if not len(indices):
         return
     some = take(cases, indices)
+    graph_of = hand_rules(some)[1]
+    if graph_of.max() >= MOST_GRAPHS:
+        for part in range(graph_of.max() // MOST_GRAPHS + 1):
+            yield from _requests(cases, indices[graph_of // MOST_GRAPHS == part], most_plays)
+        return
+    if len(indices) <= most_plays:
+        yield indices
+        return
     _, shoe_of = distinct(some["shoe"])
-    sample, play_of = distinct(shoe_of, some["charlie"], rules.removals_choosing(some), strategy_keys(some)[1])
+    sample, play_of = distinct(shoe_of, graph_of, rules.removals_choosing(some), strategy_keys(some)[1])
     plays = np.bincount(shoe_of[sample])
     last_play = np.where(plays[shoe_of] > most_plays, play_of, np.cumsum(plays)[shoe_of] - 1)
     for part in np.unique(last_play // most_plays):
@@ -172,14 +181,12 @@ def _finish_on_host(stages: Stages, tables: np.ndarray, cases: Columns, outputs:
 
 
 def _given_upcard(joint: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    counts = drawn_from(counts)
     upcard_chance = (counts / counts.sum(axis=1, keepdims=True))[:, :, None]
     return joint / np.where(upcard_chance > 0, upcard_chance, np.nan)
 
 
-def _insurance(shoes: np.ndarray) -> np.ndarray:
+def insurance_values(counts: np.ndarray) -> np.ndarray:
     """It pays 2 to 1 if the hole card is a ten."""
-    finite = shoes.sum(axis=1) > 0
-    shoes = drawn_from(shoes)
-    others = shoes.sum(axis=1) - finite
+    shoes = np.abs(counts)
+    others = shoes.sum(axis=1) - (counts[:, TEN] >= 0)
     return np.where((shoes[:, ACE] > 0) & (others > 0), 3 * shoes[:, TEN] / np.maximum(others, 1) - 1, np.nan)

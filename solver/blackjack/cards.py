@@ -6,6 +6,7 @@ RANKS = tuple("A23456789T")
 ACE, TWO, TEN = 0, 1, 9
 PIPS = np.arange(1, 11)
 ONE_DECK = np.array([4] * 9 + [16])
+DECKS = {"standard": ONE_DECK, "spanish": np.array([4] * 9 + [12])}
 
 # The hole card that gives each upcard a natural, or -1.
 NATURAL_RANK = np.array([TEN] + [-1] * 8 + [ACE])
@@ -27,6 +28,11 @@ PACKED_BITS = 10 * _BITS
 WIDE_BITS = 6
 WIDE_MASK = 2**WIDE_BITS - 1
 WIDE_CARD = 1 << WIDE_BITS * np.arange(10, dtype=np.int64)
+
+
+def decks_named(names: np.ndarray) -> np.ndarray:
+    """[case, rank]: one deck of each kind."""
+    return np.where((names == "spanish")[:, None], DECKS["spanish"], ONE_DECK)
 
 
 def unpack_wide(packed: np.ndarray) -> np.ndarray:

@@ -1,13 +1,17 @@
 """Blackjack, as the layers above see it."""
 
+from collections.abc import Collection
+
 from cutcard.gpu_kernels.runtime.device import Gpu
 from cutcard.solver.blackjack import routing
 from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.inputs.random_shoes import read_shoes
-from cutcard.solver.blackjack.inputs.rule_notation import read_rules
-from cutcard.solver.blackjack.parameters import PARAMETERS, check_given, complete
-from cutcard.solver.blackjack.results import RESULTS
+from cutcard.solver.blackjack.inputs.rule_notation import implied_keys, read_rules
+from cutcard.solver.blackjack.parameters import GIVE_DECKS, PARAMETERS, check_given, complete
+from cutcard.solver.blackjack.results import NET_WINS, RESULTS
 from cutcard.solver.core.backends import Backend
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.errors import CaseError
 from cutcard.solver.core.game import Game
 from cutcard.solver.core.parameters import Shorthand
 
@@ -27,7 +31,15 @@ def solver_for(backend: Backend) -> BlackjackSolver:
     return BlackjackSolver(NumpyKernels())
 
 
-RULES = Shorthand("rules", "", "the rules as players write them", read_rules)
+def check_outputs(cases: Columns, outputs: Collection[str]) -> None:
+    """The suits of two split hands are not independent."""
+    if not NET_WINS.isdisjoint(outputs) and (unknown := cases["suit_decks"] < 0).any():
+        raise CaseError(
+            int(unknown.argmax()), f"with bonus_678 in suits, the net wins depend on the decks. {GIVE_DECKS}"
+        )
+
+
+RULES = Shorthand("rules", "", "the rules as players write them", read_rules, implied_keys)
 BLACKJACK = Game(
     "blackjack",
     PARAMETERS,
@@ -35,6 +47,7 @@ BLACKJACK = Game(
     complete,
     routing.work_keys,
     solver_for,
+    check_size=check_outputs,
     thread_seconds=routing.thread_seconds,
     route=routing.route,
     shorthand=RULES,

@@ -8,10 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import ONE_DECK, RANKS
+from cutcard.solver.blackjack import suits, variants
+from cutcard.solver.blackjack.cards import RANKS, decks_named
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
-from cutcard.solver.blackjack.strategy import charts
-from cutcard.solver.core.columns import Columns, equals, for_each_row
+from cutcard.solver.blackjack.strategy import chart_files, charts
+from cutcard.solver.core.columns import Columns, equals, for_each_row, is_repeated, repeated
 from cutcard.solver.core.errors import CaseError
 from cutcard.solver.core.parameters import (
     Axis,
@@ -29,6 +30,7 @@ from cutcard.solver.core.parameters import (
 STRATEGIES = ("optimal", "total", "full_shoe")
 MAX_DECKS = 1000
 MAX_OF_A_RANK = 16 * MAX_DECKS
+GIVE_DECKS = "Beside the shoe, give the decks that it was dealt from, as in decks = 6."
 
 
 @dataclass(frozen=True)
@@ -112,11 +114,11 @@ class Strategy(TableFile):
         return word
 
     def header_score(self, cells: list[str]) -> int:
-        return charts.header_score(cells)
+        return chart_files.header_score(cells)
 
     def with_table(self, name: str, rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str]) -> str:
         """`complete` parts the two again."""
-        return f"{charts.packed(charts.read_chart(rows, place, name))}\0{name}"
+        return f"{charts.packed(chart_files.read_chart(rows, place, name))}\0{name}"
 
 
 DECKS = Decks("decks", 6, "full decks in the shoe; inf draws with replacement", 1, MAX_DECKS, also=math.inf)
@@ -152,18 +154,21 @@ PARAMETERS = (
     Choice("split_method", "exact", "how split hands are summed", ("exact", "griffin", "refined")),
     Strategy("strategy", "optimal", "how hands are played"),
     Removal("remove", "", "cards taken out of the shoe"),
+    Choice("deck", "standard", "each of the decks; a Spanish one has 12 ten-valued cards", ("standard", "spanish")),
+    *variants.PARAMETERS,
 )
 # Those that say neither what is in the shoe nor who plays it.
 RULE_NAMES = tuple(each.name for each in PARAMETERS if each.name not in ("decks", "shoe", "strategy", "remove"))
+# The columns of a complete case that say how it is paid.
+RULE_COLUMNS = (*RULE_NAMES, "suit_decks")
 
 
 def check_given(cases: Columns, swept: Collection[str]) -> None:
-    """Beside a shoe, decks can only name the full shoe of a fixed strategy, which a sweep may set beside others."""
-    if "strategy" in swept or np.isnan(cases["decks"]).all():
+    """Beside a shoe, decks is of use only to a fixed strategy or to suits. A sweep may set those beside others."""
+    if not {"strategy", *suits.BONUSES}.isdisjoint(swept) or np.isnan(cases["decks"]).all():
         return
-    if (
-        both := cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"]) & ~np.isin(cases["strategy"], STRATEGIES[1:])
-    ).any():
+    has_use = np.isin(cases["strategy"], STRATEGIES[1:]) | suits.suits_matter(cases)
+    if (both := cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"]) & ~has_use).any():
         fix = "Keep one of them, or choose the strategy total or full_shoe."
         raise CaseError(int(both.argmax()), f"decks and shoe are both given. {fix}")
 
@@ -171,15 +176,19 @@ def check_given(cases: Columns, swept: Collection[str]) -> None:
 def complete(cases: Columns) -> Columns:
     """Give every finite case its `shoe`, and `decks` its default where there is no shoe.
 
-    Adds two columns that are not stored: the `full_shoe` that a fixed strategy is made for, and a user's `chart_codes`.
+    Adds columns that are not stored: the `full_shoe` that a fixed strategy is made for, a user's `chart_codes`, and
+    the `suit_decks` that suits are drawn from.
     """
+    variants.check_combinations(cases)
     has_shoe = cases["shoe"] @ np.ones(10, np.int32) > 0
     decks = cases["decks"]
     if np.isnan(decks).any():
         decks = np.where(has_shoe | ~np.isnan(decks), decks, DECKS.default)
-    from_decks = for_each_row(
-        lambda some: (np.where(np.isfinite(some), some, 0)[:, None] * ONE_DECK).astype(np.int32), decks
-    )
+    one_deck, rows = for_each_row(decks_named, cases["deck"]), slice(None)
+    if is_repeated(decks) and is_repeated(one_deck):
+        rows = slice(1)
+    from_decks = np.nan_to_num(decks[rows], posinf=0)[:, None] * one_deck[rows]
+    from_decks = np.broadcast_to(from_decks.astype(np.int32), one_deck.shape)
     shoes = cases["shoe"].copy() if has_shoe.all() else np.where(has_shoe[:, None], cases["shoe"], from_decks)
     full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks) if np.isnan(decks).any() else from_decks
     if (too_many := (shoes > full_shoes) & np.isfinite(decks)[:, None]).any():
@@ -201,7 +210,19 @@ def complete(cases: Columns) -> Columns:
         "strategy": strategies,
         "full_shoe": full_shoes,
         "chart_codes": chart_codes,
+        "suit_decks": _suit_decks(cases, full_shoes, one_deck, decks),
     }
+
+
+def _suit_decks(cases: Columns, full_shoes: np.ndarray, one_deck: np.ndarray, decks: np.ndarray) -> np.ndarray:
+    """0 where suits do not matter, and for the infinite deck; -1 where the decks are not known."""
+    if not (matter := suits.suits_matter(cases)).any():
+        return repeated(np.zeros(1, int), len(decks))
+    found = np.where(np.isinf(decks), 0, full_shoes[:, 0] // 4)
+    found[np.isnan(decks) & (full_shoes != found[:, None] * one_deck).any(axis=1)] = -1
+    if (unknown := (found < 0) & suits.depends_on_suits(cases["bonus_777"])).any():
+        raise CaseError(int(unknown.argmax()), f"bonus_777 depends on suits. {GIVE_DECKS}")
+    return found * matter
 
 
 def _codes_and_names(strategies: np.ndarray) -> np.ndarray:

@@ -16,9 +16,11 @@ STANDINGS = 6
 LIVE, TOTAL_22, TOTAL_21 = range(3)
 ENDINGS = TOTAL_21 + STANDINGS - 1
 
-# What comes back of one staked unit. A loss returns nothing.
+# The dealer's outcomes are the ENDINGS and then a natural.
+DEALER_NATURAL = ENDINGS
+
+# What comes back of one staked unit. A loss returns nothing. variants.py has the values.
 PAYOUT = np.dtype([("win", "f8"), ("tie", "f8"), ("dealer_22", "f8")], align=True)
-EVEN_MONEY = np.array([(2, 1, 2)], PAYOUT)
 
 
 def ending_weights(payout: np.void) -> np.ndarray:

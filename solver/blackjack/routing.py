@@ -52,13 +52,18 @@ def by_polynomial(cases: Columns, outputs: Collection[str]) -> np.ndarray:
     return cases["compiled"] & ~is_tiny(cases)
 
 
+def dealer_kinds(cases: Columns) -> np.ndarray:
+    """A number for each pair of rules on soft 17 and on 22."""
+    return cases["hit_soft_17"] + np.int8(2) * equals(cases["dealer_22"], "push")
+
+
 def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """Hand by hand, nearly all the work is the dealer's, and depends on the shoe and the soft-17 rule alone."""
+    """Hand by hand, nearly all the work is the dealer's, and depends on the shoe and the dealer's rules alone."""
     keys = np.empty((len(cases["shoe"]), 12), np.uint16)
-    keys[:, :10], keys[:, 10], keys[:, 11] = cases["shoe"], cases["hit_soft_17"], 0
+    keys[:, :10], keys[:, 10], keys[:, 11] = cases["shoe"], dealer_kinds(cases), 0
     if "block" in cases:
         in_block = cases["block"] >= 0
-        keys[in_block] = 2
+        keys[in_block] = 4
         keys.view(np.int64)[in_block, 0] = cases["block"][in_block]
     return keys[:, 10].astype(np.int8), keys.view(f"V{keys[0].nbytes}").ravel()
 

@@ -2,14 +2,32 @@
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import ACE, FIRST_CARD, OPENING_OF, PIPS, SECOND_CARD, TEN
+from cutcard.solver.blackjack.cards import (
+    ACE,
+    FIRST_CARD,
+    NATURAL,
+    OPENING_COUNT,
+    OPENING_OF,
+    SECOND_CARD,
+    TEN,
+    hard_total,
+)
 from cutcard.solver.core.columns import Columns
 
 _IS_ACE, _IS_TEN = np.arange(10) == ACE, np.arange(10) == TEN
-# A two-card hand with an ace is soft, and so in no range of hard totals.
-_HARD_TOTAL = np.where(FIRST_CARD == ACE, 0, PIPS[FIRST_CARD] + PIPS[SECOND_CARD])
-_DOUBLING_TOTALS = {"any": range(22), "9-11": range(9, 12), "10-11": range(10, 12), "none": range(0)}
-_DOUBLES = np.array([np.isin(_HARD_TOTAL, totals) for totals in _DOUBLING_TOTALS.values()])
+_IS_NATURAL = np.arange(OPENING_COUNT) == NATURAL
+_DOUBLING_TOTALS = {"any": range(21), "9-11": range(9, 12), "10-11": range(10, 12), "none": range(0)}
+
+
+def in_doubling_range(double: str, cards: np.ndarray) -> np.ndarray:
+    """For hands as counts of each rank. One of 11 or less with an ace is soft, and so in no range of hard totals."""
+    return np.isin(hard_total(cards), _DOUBLING_TOTALS[double]) & ((cards[:, ACE] == 0) | (double == "any"))
+
+
+_OPENING_CARDS = np.eye(10, dtype=int)[FIRST_CARD] + np.eye(10, dtype=int)[SECOND_CARD]
+_DOUBLES = np.array([in_doubling_range(double, _OPENING_CARDS) for double in _DOUBLING_TOTALS])
+# [hand]: where doubles are free, this one is.
+DOUBLES_FREE = in_doubling_range("9-11", _OPENING_CARDS)
 
 
 def checked_upcards(cases: Columns) -> np.ndarray:
@@ -18,15 +36,36 @@ def checked_upcards(cases: Columns) -> np.ndarray:
     return (_IS_ACE & (rule != "enhc")) | (_IS_TEN & (rule == "peek"))
 
 
+def may_hit(cases: Columns) -> np.ndarray:
+    """[case, hand]"""
+    return ~(cases["player_21_wins"][:, None] & _IS_NATURAL)
+
+
+def free_doubles(cases: Columns) -> np.ndarray:
+    """[case, hand]"""
+    return cases["free_double"][:, None] & DOUBLES_FREE
+
+
 def may_double(cases: Columns) -> np.ndarray:
     """[case, hand]"""
     rule = cases["double"][:, None]
-    return _DOUBLES.take((rule == np.array(list(_DOUBLING_TOTALS))).argmax(axis=1), axis=0)
+    in_range = _DOUBLES.take((rule == np.array(list(_DOUBLING_TOTALS))).argmax(axis=1), axis=0)
+    return (in_range | free_doubles(cases)) & may_hit(cases)
+
+
+def free_splits(cases: Columns) -> np.ndarray:
+    """[case, pair]"""
+    return cases["free_split"][:, None] & ~_IS_TEN
+
+
+def split_may_draw(cases: Columns) -> np.ndarray:
+    """[case, pair]: its hands may take more than their second card."""
+    return ~_IS_ACE | (cases["split_aces"] != "one_card")[:, None]
 
 
 def split_may_hit(cases: Columns) -> np.ndarray:
-    """[case, pair]"""
-    return ~_IS_ACE | (cases["split_aces"] != "one_card")[:, None]
+    """[case, pair, second card]"""
+    return split_may_draw(cases)[:, :, None] & may_hit(cases).take(OPENING_OF, axis=1)
 
 
 def split_may_double(cases: Columns) -> np.ndarray:

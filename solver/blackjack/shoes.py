@@ -6,7 +6,8 @@ ways[r, n]   ordered ways to draw n cards of rank r. Row ALL_RANKS holds recipro
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, ONE_DECK, TEN
+from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, TEN, decks_named
+from cutcard.solver.core.columns import Columns
 
 # More cards than a hand (21), the other pair cards of eight split hands (15, padded) and the dealer (13) can hold.
 SPAN = 52
@@ -15,15 +16,15 @@ WIDE_SPAN = 76
 ALL_RANKS = 10
 
 
-def drawn_from(counts: np.ndarray) -> np.ndarray:
-    """The counts that give the next card's chances: for the infinite deck, a row of zeros, those of one deck."""
-    return np.where(counts.any(axis=1, keepdims=True), counts, ONE_DECK)
+def counts_of(cases: Columns) -> np.ndarray:
+    """[case, rank]: the shoe. The infinite deck, which is never depleted, is one deck with a minus sign."""
+    finite = cases["shoe"] @ np.ones(10, np.int32) > 0
+    return cases["shoe"] if finite.all() else np.where(finite[:, None], cases["shoe"], -decks_named(cases["deck"]))
 
 
 def tables_of_shoes(counts: np.ndarray, span: int = SPAN) -> np.ndarray:
-    """A record for each row of `counts`. A row of zeros is the infinite deck, which drawing does not deplete."""
-    infinite = counts.sum(axis=1) == 0
-    counts = drawn_from(counts)
+    """A record for each row of `counts`, as `counts_of` gives them."""
+    infinite, counts = counts[:, TEN] < 0, np.abs(counts)
     counts = np.column_stack([counts, counts.sum(axis=1)])
     gone = np.where(infinite[:, None, None], 0, np.arange(span))
     shoes = np.empty(len(counts), [("left", "f8", (11, span)), ("ways", "f8", (11, span))])

@@ -30,6 +30,8 @@ class Result:
     on_request: bool = False
     # Stored whenever one of these is.
     comes_with: tuple[str, ...] = ()
+    # But only in a job that gives this parameter.
+    only_if_given: str = ""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ class Draws(Protocol):
     @property
     def keys(self) -> tuple[str, ...]: ...
 
-    def columns(self, indices: np.ndarray) -> Columns: ...
+    def columns(self, indices: np.ndarray, cases: Columns) -> Columns:
+        """For these cases, which have every other key; raises CaseError."""
 
 
 # Compared by identity, which makes it a quick key for a cache.

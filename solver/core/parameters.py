@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -200,6 +200,8 @@ class Shorthand(Text):
 
     # Their checked values; raises InputError.
     read: Callable[[str], Mapping[str, Any]]
+    # Those of them that it only implies, as a game's name does its rules. They give way to a key of their own.
+    implied: Callable[[str], Collection[str]]
 
     def parse(self, value: object) -> str:
         text = super().parse(value)

@@ -57,7 +57,7 @@ def test_a_hand_of_any_length_against_the_oracle(hand, upcard):
     unseen, held = blackjack_oracle.remove(table.pile, *cards), tuple(sorted(cards))
     values = cutcard.hand_values(hand, upcard, shoe=shoe)
     assert [values["stand"], values["hit"]] == pytest.approx(
-        [table.value(held, unseen, action) for action in ("stand", "hit")], abs=1e-12
+        [table.value(blackjack_oracle.Hand(held), unseen, action) for action in ("stand", "hit")], abs=1e-12
     )
 
 

@@ -15,7 +15,7 @@ from cutcard.storage.reader import open_dataset
 from tests.support import blackjack_oracle
 from tests.support.blackjack_kernels import by_polynomial, request_with_payouts
 from tests.support.references import DATA, check_references
-from tests.support.solving import assert_agree, random_rules, random_shoe, row, solve_cases
+from tests.support.solving import assert_agree, random_rules, random_shoe, random_variant, row, solve_cases, with_decks
 
 
 def test_random_cases_agree_with_numpy(cuda):
@@ -23,6 +23,14 @@ def test_random_cases_agree_with_numpy(cuda):
     shoes = [{"shoe": random_shoe(rng)}, {"decks": "inf"}, {"shoe": [2, 1, 0, 3, 0, 1, 0, 4, 0, 5]}]
     cases = [shoe | random_rules(rng) for shoe in shoes for _ in range(4)]
     assert_agree(solve_cases(cases, cuda), solve_cases(cases, "numpy"))
+
+
+def test_variants_agree_with_the_cpu(cuda):
+    rng = np.random.default_rng(3)
+    cases = [with_decks(random_variant(rng) | {"shoe": random_shoe(rng), "hit_soft_17": True}) for _ in range(8)]
+    cases += [{"rules": "INFD SP21 H17 RD1"}, {"rules": "2D FREEBET"}, {"rules": "H17"}]
+    cases += [{"rules": "2D SP21 H17 NDDR FS B678=1-9-99", "strategy": "full_shoe", "remove": "5,T"}]
+    assert_agree(solve_cases(cases, cuda), solve_cases(cases, "cpu"))
 
 
 def test_the_largest_indices(cuda):

@@ -27,4 +27,4 @@ def request_with_payouts(payout):
     """One deck's hand tables, where a win, a tie and a dealer's 22 return these."""
     columns = columns_of([{"decks": 1, "max_hands": 2}])
     request = Stages(columns, Strategies([], np.array([-1]))).request
-    return replace(request, payouts=np.array([payout], PAYOUT))
+    return replace(request, graphs=[replace(request.graphs[0], payouts=np.array([payout], PAYOUT))])

@@ -22,6 +22,24 @@ RULE_VALUES = {
 }
 
 
+VARIANT_VALUES = {
+    "dealer_22": ["bust", "push"],
+    "ties": ["push", "push", "lose", "win"],
+    "natural_wins": [False, True],
+    "player_21_wins": [False, True],
+    "double_cards": ["two", "any"],
+    "bonus_cards": [[1, 1, 1], [1.5, 2, 3], [4, 0.5, 1]],
+    "bonus_678": [[1, 1, 1], [1.5, 2, 3], [1.2, 9, 40]],
+    "bonus_777": [[1, 1, 1], [2, 2, 2], [1.5, 20, 5]],
+    "bonus_after_split": [False, True],
+}
+# One or the other.
+STAKE_VALUES = (
+    {"double_rescue": [False, True], "redoubles": [0, 1, 2]},
+    {"free_double": [False, True, True], "free_split": [False, True, True], "split_method": ["exact"]},
+)
+
+
 def solve_cases(cases, backend="cpu", outputs=None, game="blackjack"):
     """All the cases as one batch. `backend` is a name or a Backend."""
     job = job_from_dict({"game": game, "outputs": outputs, "case": cases})
@@ -33,6 +51,17 @@ def solve_cases(cases, backend="cpu", outputs=None, game="blackjack"):
 
 def random_rules(rng):
     return {key: values[rng.integers(len(values))] for key, values in RULE_VALUES.items()}
+
+
+def random_variant(rng):
+    choices = RULE_VALUES | VARIANT_VALUES | STAKE_VALUES[rng.integers(2)]
+    return {key: values[rng.integers(len(values))] for key, values in choices.items()}
+
+
+def with_decks(rules, decks=6):
+    """Beside a shoe, decks may be given only where suits need it."""
+    needed = any(len(set(rules.get(name, [1]))) > 1 for name in ("bonus_678", "bonus_777"))
+    return rules | ({"decks": decks} if needed else {})
 
 
 def random_shoe(rng, fewest=52, most=312):

@@ -25,11 +25,14 @@ def chart_departures(**parameters: Any) -> list[Departure]:
     case = one_case_job("blackjack", parameters, None).cases(np.arange(1))
     if not case["chart_codes"][0]:
         raise InputError('there is no chart to check. Name its file, as in strategy = "chart.csv".')
-    yours, best = charts.unpacked(case["chart_codes"][0]), best_chart(case)
-    costs = -np.take_along_axis(gains(best, case), yours[None].astype(int), 0)[0]
+    yours, best = charts.filled_in(charts.unpacked(case["chart_codes"][0])), best_chart(case)
+    # After a double, a code that would otherwise hit stands.
+    doubled = yours[charts.first_row(charts.Section(doubles=1)) :]
+    doubled[:] = np.array([charts.CODES.index(code.replace("h", "s")) for code in charts.CODES])[doubled]
+    costs = -np.take_along_axis(gains(best, case), yours[None].astype(int), 0)[0] * (best >= 0)
     found = [
         Departure(
-            charts.ROWS[row],
+            (*charts.ROWS, *charts.VARIANT_ROWS)[row],
             RANKS[up],
             charts.CODES[yours[row, up]],
             charts.CODES[best[row, up]],

@@ -9,6 +9,7 @@ from cutcard._commands.flags import game_flags, given_flags
 from cutcard._commands.options import (
     FAILED,
     BackendOption,
+    ForceOption,
     JsonOption,
     PartialOption,
     ResultArgument,
@@ -29,6 +30,15 @@ def blackjack(
     rules: Annotated[str, typer.Argument(help='As players write them: "6D H17 DAS LS".')] = "",
     hand: Annotated[str | None, typer.Option(metavar="8,8", help="Value each action of this hand.")] = None,
     upcard: Annotated[str | None, typer.Option(metavar="T", help="The dealer's upcard, with --hand.")] = None,
+    after_split: Annotated[
+        bool, typer.Option("--after-split", help="--hand comes from a split, of its first card's rank.")
+    ] = False,
+    free_bet: Annotated[bool, typer.Option("--free-bet", help="--hand comes from a split, with a free bet.")] = False,
+    doubled: Annotated[int, typer.Option(metavar="N", help="The last N cards of --hand came from doubles.")] = 0,
+    save_chart: Annotated[
+        Path | None, typer.Option(metavar="CHART.csv", help="Write the chart, by default of --strategy total.")
+    ] = None,
+    force: ForceOption = False,
     explain: Annotated[bool, typer.Option("--explain", help="Lay out the split of --hand.")] = False,
     backend: BackendOption = "auto",
     as_json: JsonOption = False,
@@ -38,10 +48,13 @@ def blackjack(
 
     with exit_status():
         case = given_flags(context) | {"rules": rules}
+        state = {"after_split": after_split, "free_bet": free_bet, "doubled": doubled}
+        if save_chart and hand is not None:
+            raise InputError("--save-chart writes a whole chart, and --hand asks about one hand. Keep one of them.")
         if hand is not None and upcard is not None:
-            answer_hand(case, hand, upcard, explain, backend, as_json)
-        elif hand is None and upcard is None and not explain:
-            answer_round(case, backend, as_json)
+            answer_hand(case, hand, upcard, state, explain, backend, as_json)
+        elif hand is None and upcard is None and not explain and not any(state.values()):
+            answer_round(case, backend, as_json, save_chart, force)
         else:
             raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
 

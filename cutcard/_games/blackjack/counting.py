@@ -10,7 +10,7 @@ import xarray
 
 from cutcard._api import solve
 from cutcard._results.selection import Results, column, names_of, need, with_case_axis
-from cutcard.solver.blackjack.cards import ONE_DECK
+from cutcard.solver.blackjack.cards import DECKS
 from cutcard.solver.blackjack.parameters import RULE_NAMES, STRATEGIES
 from cutcard.solver.core.errors import InputError, show
 
@@ -44,19 +44,21 @@ def tags_of(system: System) -> np.ndarray:
 
 
 def betting_correlation(system: System, **parameters: Any) -> float:
-    """Between the tags and the effects of removal under these blackjack parameters, over the 13 ranks of a deck."""
+    """Between the tags and the effects of removal under these blackjack parameters, over the cards of a deck."""
     tags = tags_of(system)
-    effects = solve("blackjack", outputs=["removal_effect"], **parameters).removal_effect.values
+    result = solve("blackjack", outputs=["removal_effect"], **parameters)
+    effects = result.removal_effect.values
     if not np.ptp(effects) > 0:
         raise InputError("a betting correlation needs a finite shoe that has every rank and cannot run out.")
-    spread = np.cov(tags, effects, fweights=ONE_DECK)
+    spread = np.cov(tags, effects, fweights=DECKS[result.deck.item()])
     return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]))
 
 
 def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
     """The one set of rules that all these shoes are played under. A user's chart gives way to the best one."""
     need(tables, "shoe")
-    names = ["decks", *RULE_NAMES, *["strategy"] * ("strategy" in names_of(tables, "parameter"))]
+    # A file from an earlier release lacks the later parameters.
+    names = ["decks", *(name for name in (*RULE_NAMES, "strategy") if name in names_of(tables, "parameter"))]
     values = {name: pandas.unique(column(tables, name)).tolist() for name in names}
     if mixed := [name for name in names if len(values[name]) != 1]:
         raise InputError(f"these shoes differ in {', '.join(mixed)}. Choose one value of each with --where.")
@@ -72,11 +74,11 @@ def count_table(results: Results, system: System = "Hi-Lo") -> pandas.DataFrame:
     The true count is the running count for each deck left. An unbalanced count is first corrected for its drift.
     """
     tables, tags = with_case_axis(results), tags_of(system)
-    rules_of_sample(tables)
+    deck = DECKS[rules_of_sample(tables).get("deck", "standard")]
     values, shoes = need(tables, "round_ev").values, tables.shoe.values
     if unknown := int(np.isnan(values).sum()):
         raise InputError(f"{unknown:,} of these shoes may run out, and have no value. Leave more cards in them.")
-    true_counts = np.floor(tags @ ONE_DECK - 52 * (shoes @ tags) / shoes.sum(axis=1) + 1e-9).astype(int)
+    true_counts = np.floor(tags @ deck - deck.sum() * (shoes @ tags) / shoes.sum(axis=1) + 1e-9).astype(int)
     groups = pandas.Series(values).groupby(pandas.Index(true_counts, name="true_count"))
     frequency = groups.size() / len(values)
     return pandas.DataFrame(

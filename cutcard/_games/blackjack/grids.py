@@ -1,6 +1,7 @@
 """Blackjack's grids, which both the terminal and the plots show."""
 
 from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import xarray
 
 from cutcard._results.selection import need
 from cutcard.solver.blackjack.cards import RANKS
-from cutcard.solver.blackjack.strategy.charts import CODES
+from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, Section, empty_chart, totals_in
 
 # As strategy cards print them.
 CARD_ORDER = [*RANKS[1:], RANKS[0]]
@@ -36,8 +37,8 @@ def first_decisions(case: xarray.Dataset) -> xarray.DataArray:
 
 def strategy_chart(case: xarray.Dataset) -> Chart:
     """A hard total shows what most of its two-card hands do, and the notes list the others."""
-    if "chart" in case and case.chart.min() >= 0:
-        return _stored_chart(case.chart.sel(upcard=CARD_ORDER))
+    if (chart := stored_chart(case)) is not None:
+        return Chart(_first_sections(chart) | _further_sections(chart), [])
     codes = first_decisions(case)
     rows = dict(zip(codes.hand.values.tolist(), codes.values.tolist(), strict=True))
     by_total: dict[int, list[str]] = {}
@@ -58,9 +59,43 @@ def strategy_chart(case: xarray.Dataset) -> Chart:
     return Chart({"hard": hard, "soft": soft, "pair": {f"{rank},{rank}": rows[rank * 2] for rank in CARD_ORDER}}, notes)
 
 
-def _stored_chart(chart: xarray.DataArray) -> Chart:
+def stored_chart(case: xarray.Dataset) -> np.ndarray | None:
+    """The whole chart, with its upcards in CARD_ORDER."""
+    if "chart" not in case or case.chart.min() < 0:
+        return None
+    chart = empty_chart()
+    chart[: len(ROWS)] = case.chart.sel(upcard=CARD_ORDER)
+    if "variant_chart" in case:
+        chart[len(ROWS) :] = case.variant_chart.sel(upcard=CARD_ORDER)
+    return chart
+
+
+def section_title(chart: np.ndarray, kind: str, section: Section) -> str:
+    """A section by number of cards says so, and the last of them that it is for longer hands too."""
+    alike = [each for each in SECTIONS if each._replace(cards=section.cards) == section]
+    most_cards = max(each.cards for each in alike if totals_in(chart, each).max() >= 0)
+    words = [kind, section.title]
+    if most_cards > 2 and section.cards == 2 and kind != "pair":
+        words.append("2 cards")
+    return ", ".join(filter(None, words)) + " or more" * (section.cards == most_cards > 2)
+
+
+def _further_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
+    """Equal rows that are neighbours are joined."""
+    sections: dict[str, dict[str, list[str]]] = {}
+    for section in SECTIONS[1:]:
+        rows = zip(map(str.split, ROWS), totals_in(chart, section).tolist(), strict=False)
+        for (kind, codes), run in groupby(rows, lambda row: (row[0][0], row[1])):
+            if min(codes) >= 0:
+                totals = [total for (_, total), _ in run]
+                label = totals[0] if len(totals) == 1 else f"{totals[0]}-{totals[-1]}"
+                sections.setdefault(section_title(chart, kind, section), {})[label] = [CODES[code] for code in codes]
+    return sections
+
+
+def _first_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
     """As strategy cards print it: equal rows at the ends of the hard totals are joined."""
-    rows = dict(zip(chart.chart_row.values.tolist(), np.array(CODES)[chart.values].tolist(), strict=True))
+    rows = dict(zip(ROWS, np.array(CODES)[chart].tolist(), strict=False))
     totals = [rows[f"hard {total}"] for total in range(5, 22)]
     low = next((index for index, row in enumerate(totals) if row != totals[0]), 1) + 4
     high = 22 - next((index for index, row in enumerate(totals[::-1]) if row != totals[-1]), 16)
@@ -69,17 +104,24 @@ def _stored_chart(chart: xarray.DataArray) -> Chart:
     }
     soft = {f"A,{rank}": rows[f"soft {int(rank) + 11}"] for rank in RANKS[1:9]}
     pairs = {f"{rank},{rank}": rows[f"{rank},{rank}"] for rank in CARD_ORDER}
-    return Chart({"hard": hard | {f"{high}+": totals[-1]}, "soft": soft, "pair": pairs}, [])
+    # Rows that a chart may leave out are shown only where they are not the obvious ones.
+    hard = ({"4": rows["hard 4"]} if rows["hard 4"] != totals[0] else {}) | hard | {f"{high}+": totals[-1]}
+    soft = ({"12": rows["soft 12"]} if set(rows["soft 12"]) != {"H"} else {}) | soft
+    soft |= {"21": rows["soft 21"]} if set(rows["soft 21"]) != {"S"} else {}
+    return {
+        section_title(chart, kind, Section()): own for kind, own in (("hard", hard), ("soft", soft), ("pair", pairs))
+    }
 
 
 def legend(chart: Chart) -> list[str]:
     used = {code.rstrip("*") for rows in chart.sections.values() for row in rows.values() for code in row}
+    after_double = ["once doubled, D is redouble and R is rescue"] * any("doubled" in title for title in chart.sections)
     return [
         f"{code} {MEANINGS[code[0]]}"
         + " with DAS" * (code[0] == "P" != code)
         + (f", else {MEANINGS[code[1].upper()]}" if code[1:] else "")
         for code in sorted(used - {"-"}, key=lambda code: (list(MEANINGS).index(code[0]), code))
-    ]
+    ] + after_double
 
 
 def split_grid(case: xarray.Dataset) -> tuple[np.ndarray, np.ndarray | None]:

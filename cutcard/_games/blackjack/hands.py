@@ -7,34 +7,57 @@ import numpy as np
 from cutcard.jobs.spec.job_file import one_case_job
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.batch import BlackjackSolver
-from cutcard.solver.blackjack.cards import OPENING_OF, RANKS, hard_total
+from cutcard.solver.blackjack.cards import ACE, NATURAL, OPENING_OF, RANKS, TEN, hard_total
 from cutcard.solver.blackjack.game import BLACKJACK, solver_for
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
-from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
+from cutcard.solver.blackjack.shoes import counts_of, tables_of_shoes, upcard_chances
 from cutcard.solver.blackjack.values import explain
+from cutcard.solver.blackjack.values.one_hand import Hand, action_values, resplit_value
 from cutcard.solver.core.backends import select_backend
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.parameters import Whole
 
 _OUTPUTS = ("stand_ev", "hit_ev", "double_ev", "split_ev")
 
 
-def hand_values(hand: str, upcard: str, *, backend: str = "auto", **parameters: Any) -> dict[str, float]:
-    """The value of each action that the rules allow, for a hand such as "8,8" or "A,2,4", in the order of ACTIONS."""
-    solver, case, cards, up = _set_up(hand, upcard, backend, parameters)
-    ((_, results),) = solver.solve(case, _OUTPUTS)
+def hand_values(
+    hand: str,
+    upcard: str,
+    *,
+    after_split: bool = False,
+    free_bet: bool = False,
+    doubled: int = 0,
+    backend: str = "auto",
+    **parameters: Any,
+) -> dict[str, float]:
+    """The value of each action that the rules allow, for a hand such as "8,8" or "A,2,4", in the order of ACTIONS.
+
+    After a split, the hand's first card is the pair's. A hand that has `doubled` so many times ends with those cards.
+    """
+    solver, case, own = _set_up(hand, upcard, after_split or free_bet, backend, parameters)
+    own = own._replace(free_bet=bool(free_bet), doubles=_checked_doubles(doubled, own))
+    _check_split(case, own)
+    cards, up, alone = own.cards, own.upcard, _without_other_hand(case, own)
+    ((_, results),) = solver.solve(alone, _OUTPUTS)
     opening = OPENING_OF[cards[:2]]
     values = {"stand": results["stand_ev"][0, opening, up], "hit": results["hit_ev"][0, opening, up]}
     if np.isnan(list(values.values())).any():
         raise InputError(
             "this shoe may run out before the hand is over, or the dealer always has a natural. Add cards."
         )
-    if len(cards) > 2:
-        stand, hit = explain.hand_values(solver.kernels, case, cards, up)
-        return {"stand": float(stand), "hit": float(hit)}
+    may_split = len(cards) == 2 and cards[0] == cards[1] and rules.hand_limits(case)[0, cards[0]] > 1 + own.after_split
+    if len(cards) > 2 or own.after_split:
+        values = action_values(case, own)
+        if may_split:
+            is_known = not np.isnan(results["split_ev"][0, cards[0], up])
+            values["split"] = resplit_value(solver.kernels, alone, own) if is_known else np.nan
+        return values
+    if not rules.may_hit(case)[0, opening]:
+        del values["hit"]
     if rules.may_double(case)[0, opening]:
         values["double"] = results["double_ev"][0, opening, up]
-    if cards[0] == cards[1] and case["max_hands"][0] > 1:
+    if may_split:
         values["split"] = results["split_ev"][0, cards[0], up]
     late, early = (offered[0, up] for offered in rules.surrenders(case))
     if late or early:
@@ -42,19 +65,39 @@ def hand_values(hand: str, upcard: str, *, backend: str = "auto", **parameters: 
     return {action: float(value) for action, value in values.items()}
 
 
+def insurance(hand: str, **parameters: Any) -> dict[str, float]:
+    """For two cards against an ace, before the dealer checks, and per unit of the first bet.
+
+    `insurance` is the value of that side bet, of half a unit. A natural also has `even_money`, and `declining` it.
+    """
+    _, case, own = _set_up(hand, "A", False, "numpy", parameters)
+    if len(own.cards) != 2:
+        raise InputError("insurance is offered on the first two cards. Give those.")
+    counts = counts_of(case)[0]
+    unseen = counts - np.bincount([*own.cards, ACE], minlength=10) if case["shoe"].any() else -counts
+    if not unseen.any():
+        raise InputError("this shoe has no card left for the dealer's hole card. Add cards.")
+    natural = float(unseen[TEN] / unseen.sum())
+    values = {"insurance": (3 * natural - 1) / 2}
+    if OPENING_OF[own.cards] == NATURAL:
+        paid = 1 if case["natural_wins"][0] else 1 - natural
+        values |= {"even_money": 1.0, "declining": float(case["blackjack_pays"][0] * paid)}
+    return values
+
+
 def explain_split(hand: str, upcard: str, *, backend: str = "auto", **parameters: Any) -> list[explain.SecondCards]:
     """Each sequence of second cards after splitting this pair, with its chance and value under each method."""
+    solver, case, own = _set_up(hand, upcard, False, backend, parameters)
     if np.isnan(hand_values(hand, upcard, backend=backend, **parameters).get("split", np.nan)):
         raise InputError(
             f"only a split can be laid out, and {show(hand)} cannot be split here. Give a pair such as 8,8."
         )
-    solver, case, cards, up = _set_up(hand, upcard, backend, parameters)
-    return explain.lay_out_split(solver.kernels, case, cards[0], up)
+    return explain.lay_out_split(solver.kernels, case, own.cards[0], own.upcard)
 
 
 def _set_up(
-    hand: str, upcard: str, backend: str, parameters: dict[str, Any]
-) -> tuple[BlackjackSolver, Columns, tuple[int, ...], int]:
+    hand: str, upcard: str, after_split: bool, backend: str, parameters: dict[str, Any]
+) -> tuple[BlackjackSolver, Columns, Hand]:
     case = one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
     cards, up = parse_cards(str(hand), "the hand"), parse_cards(str(upcard), "the upcard")
     if len(cards) < 2 or len(up) != 1:
@@ -63,18 +106,41 @@ def _set_up(
         raise InputError(f"the hand {show(hand)} is bust. Give one of 21 or less.")
     if 0 < case["charlie"][0] <= len(cards):
         raise InputError(f"a hand of {case['charlie'][0]} cards has already won under the charlie rule. Give fewer.")
-    short = np.flatnonzero(np.bincount(cards + up, minlength=10) > case["shoe"][0])
+    short = np.flatnonzero(np.bincount(cards + up + cards[: bool(after_split)], minlength=10) > case["shoe"][0])
     if len(short) and case["shoe"].any():
         raise InputError(
             f"the shoe has only {case['shoe'][0, short[0]]} of the rank {RANKS[short[0]]}. Change the hand."
         )
-    return solver_for(select_backend(backend)), case, cards, up[0]
+    return solver_for(select_backend(backend)), case, Hand(cards, up[0], bool(after_split))
+
+
+def _checked_doubles(doubled: object, hand: Hand) -> int:
+    doubles = int(Whole("doubled", 0, "", 0, 3).parse(int(doubled) if isinstance(doubled, bool) else doubled))
+    if len(hand.cards) < 2 + doubles:
+        raise InputError("a doubled hand has a card for each double, after its first two. Give all its cards.")
+    return doubles
+
+
+def _check_split(case: Columns, hand: Hand) -> None:
+    if hand.after_split and case["max_hands"][0] == 1:
+        raise InputError("max_hands is 1, so no hand comes from a split. Raise it.")
+    if hand.free_bet and not rules.free_splits(case)[0, hand.cards[0]]:
+        raise InputError("a free bet comes from a free split, of any pair but tens. Set free_split, or use FREEBET.")
+
+
+def _without_other_hand(case: Columns, hand: Hand) -> Columns:
+    """A split hand is on its own at a table with one pair card gone, and room for one hand fewer."""
+    if not hand.after_split:
+        return case
+    shoe = np.maximum(case["shoe"] - (np.arange(10) == hand.cards[0]), 0)
+    return case | {"shoe": shoe, "max_hands": case["max_hands"] - 1, "split_method": np.array(["exact"])}
 
 
 def _surrender(case: Columns, cards: tuple[int, ...], upcard: int, early: bool) -> float:
     """On the scale of the other actions: where the dealer checks, early surrender also saves a natural's loss."""
-    shoe = tables_of_shoes(case["shoe"])
+    shoe = tables_of_shoes(counts_of(case))
     dealt, live = (each[0, 0, upcard] for each in upcard_chances(shoe, np.bincount(cards, minlength=10)[None]))
     played = live if rules.checked_upcards(case)[0, upcard] else dealt
-    forfeited = 0 if sorted(cards) == [0, 9] else dealt - played
+    has_natural = OPENING_OF[cards] == NATURAL
+    forfeited = (dealt - played) * (-case["blackjack_pays"][0] * case["natural_wins"][0] if has_natural else 1)
     return (forfeited - dealt / 2 if early else live / 2 - played) / played

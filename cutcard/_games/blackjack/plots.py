@@ -1,5 +1,6 @@
 """Blackjack's figures."""
 
+from itertools import groupby, zip_longest
 from typing import Any
 
 import numpy as np
@@ -36,8 +37,16 @@ def draw_chart(figure: Any, tables: xarray.Dataset) -> None:
 
     case = only_case(tables)
     chart = grids.strategy_chart(case)
-    figure.set_size_inches(9, 4.8)
-    for axes, (section, rows) in zip(figure.subplots(1, 3), chart.sections.items(), strict=True):
+    titles = list(chart.sections)
+    # The first three sections have a line of their own, and then each kind of hand has its hard and soft totals.
+    further = [list(run) for _, run in groupby(titles[3:], lambda title: title.partition(",")[2])]
+    lines = [titles[:3], *([*one, *other] for one, other in zip_longest(further[::2], further[1::2], fillvalue=()))]
+    heights = [max(len(chart.sections[title]) for title in line) + 3 for line in lines]
+    columns = max(map(len, lines))
+    figure.set_size_inches(3 * columns, max(4.8, 0.25 * sum(heights) + 1))
+    panels = figure.subplot_mosaic([[*line, *"." * (columns - len(line))] for line in lines], height_ratios=heights)
+    for section, rows in chart.sections.items():
+        axes = panels[section]
         axes.imshow(
             [[to_rgb(grids.COLOURS.get(code[0], "#DDDDDD")) for code in row] for row in rows.values()], aspect=0.9
         )

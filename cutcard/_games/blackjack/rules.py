@@ -20,7 +20,7 @@ def format_rules(case: Mapping[Any, Any]) -> str:
     """The rules of one case in that form, from its parameters, from what `solve` returns, or from one row of `load`."""
     if not hasattr(case, "attrs"):
         (columns,) = one_case_job(BLACKJACK.name, case, None).chunks()
-        return write_rules({name: column[0].tolist() for name, column in columns.items() if column.dtype != object})
+        return write_rules({name: column[:1].tolist()[0] for name, column in columns.items()})
     if case.attrs.get("game") != BLACKJACK.name or np.ndim(case["decks"]):
         raise InputError("format_rules takes one case of blackjack. Pick it first, as in tables.isel(case=0).")
     return write_rules(

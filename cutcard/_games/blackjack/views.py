@@ -29,9 +29,13 @@ def print_split(tables: xarray.Dataset) -> None:
 
 def print_chart(tables: xarray.Dataset) -> None:
     chart = grids.strategy_chart(only_case(tables))
+    width = max(6, *map(len, chart.sections))
     for section, rows in chart.sections.items():
         cells: list[list[Cell]] = [
-            [f"{label:<6}", *(Text(f" {code:<3}", f"black on {grids.COLOURS.get(code[0], 'white')}") for code in codes)]
+            [
+                f"{label:<{width}}",
+                *(Text(f" {code:<3}", f"black on {grids.COLOURS.get(code[0], 'white')}") for code in codes),
+            ]
             for label, codes in rows.items()
         ]
         print_table([section, *(f" {upcard}" for upcard in grids.CARD_ORDER)], cells, left=11, tight=True)

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import ONE_DECK
+from cutcard.solver.blackjack.cards import DECKS
 from cutcard.solver.blackjack.parameters import MAX_DECKS
-from cutcard.solver.core.columns import Columns, repeated
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.columns import Columns, equals, repeated
+from cutcard.solver.core.errors import CaseError, InputError, show, suggest
 from cutcard.solver.core.parameters import Whole
 
 _KEYS = ("count", "decks", "cards_left", "seed")
@@ -26,17 +26,32 @@ class RandomShoes:
     decks: int
     cards_left: range
     seed: int
+    deck: str = field(default="standard", repr=False)
 
     keys = ("decks", "shoe")
 
-    def columns(self, indices: np.ndarray) -> Columns:
+    def columns(self, indices: np.ndarray, cases: Columns) -> Columns:
+        if (spanish := equals(cases["deck"], "spanish")).any():
+            if self.cards_left[-1] > (most := self.decks * DECKS["spanish"].sum()):
+                problem = f"cards_left goes up to {self.cards_left[-1]}, and {self.decks} Spanish decks have {most}"
+                raise CaseError(int(spanish.argmax()), f"{problem}. Lower it in [shoes].")
+            shoes = self._spanish._shoes(indices)
+            if not spanish.all():
+                shoes[~spanish] = self._shoes(indices[~spanish])
+        else:
+            shoes = self._shoes(indices)
+        return {"decks": repeated(np.array([float(self.decks)]), len(indices)), "shoe": shoes}
+
+    @cached_property
+    def _spanish(self) -> "RandomShoes":
+        return replace(self, deck="spanish")
+
+    def _shoes(self, indices: np.ndarray) -> np.ndarray:
         # A run asks for every shoe three times, so a job of moderate size keeps them once it has asked for many.
         if "_every_shoe" in vars(self) or (len(indices) > _FEW_SHOES and self.count <= _MOST_KEPT):
-            shoes = self._every_shoe.take(indices, axis=0)
-        else:
-            distinct, same = np.unique(indices, return_inverse=True)
-            shoes = self._draw_many(distinct).take(same, axis=0)
-        return {"decks": repeated(np.array([float(self.decks)]), len(indices)), "shoe": shoes}
+            return self._every_shoe.take(indices, axis=0)
+        distinct, same = np.unique(indices, return_inverse=True)
+        return self._draw_many(distinct).take(same, axis=0)
 
     @cached_property
     def _every_shoe(self) -> np.ndarray:
@@ -53,9 +68,9 @@ class RandomShoes:
         shoes = np.empty((len(indices), 10), np.int32)
         for rank in range(9):
             if self.decks <= _DECKS_TABULATED:
-                below, rows = _every_cumulative(self.decks, rank), wanted
+                below, rows = _every_cumulative(self.deck, self.decks, rank), wanted
             else:
-                below, rows = _cumulative(self.decks, rank, wanted), np.arange(len(wanted))
+                below, rows = _cumulative(self.deck, self.decks, rank, wanted), np.arange(len(wanted))
             shoes[:, rank] = counts = _search_rows(below, rows, np.ascontiguousarray(uniform[:, rank]))
             wanted = wanted - counts
         shoes[:, -1] = wanted
@@ -72,9 +87,13 @@ def _search_rows(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> np.
     return places - rows * table.shape[1]
 
 
-def _cumulative(decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
+def _cumulative(deck: str, decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
     """[shoe, count]: the chance of at most so many of this rank, among `wanted` cards of it and the later ranks."""
-    logs, later, taken = _log_factorials(52 * decks), decks * int(ONE_DECK[rank + 1 :].sum()), np.arange(4 * decks + 1)
+    logs, later, taken = (
+        _log_factorials(52 * decks),
+        decks * int(DECKS[deck][rank + 1 :].sum()),
+        np.arange(4 * decks + 1),
+    )
     rest = wanted[:, None] - taken
     possible, rest = (rest >= 0) & (rest <= later), rest.clip(0, later)
     log_ways = np.where(possible, -logs[taken] - logs[taken[::-1]] - logs[rest] - logs[later - rest], -np.inf)
@@ -83,8 +102,8 @@ def _cumulative(decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _every_cumulative(decks: int, rank: int) -> np.ndarray:
-    return _cumulative(decks, rank, np.arange(decks * ONE_DECK[rank:].sum() + 1))
+def _every_cumulative(deck: str, decks: int, rank: int) -> np.ndarray:
+    return _cumulative(deck, decks, rank, np.arange(decks * DECKS[deck][rank:].sum() + 1))
 
 
 def _uniform(seed: int, indices: np.ndarray) -> np.ndarray:

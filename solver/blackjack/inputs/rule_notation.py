@@ -3,12 +3,14 @@
 import difflib
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from cutcard.solver.blackjack.cards import DECKS
 from cutcard.solver.blackjack.parameters import PARAMETERS, RULE_NAMES
+from cutcard.solver.blackjack.variants import BONUS_TOKENS, NAMED_GAMES, TOKENS
 from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.parameters import number_or_text
 
@@ -26,6 +28,8 @@ _TOKENS: dict[str, dict[Any, str]] = {
     "charlie": {0: "NCC"},
     "split_strategy": {"cdz-": "CDZ-", "cdp1": "CDP1", "cdp": "CDP"},
     "split_method": {"exact": "EXACT", "griffin": "GRIFFIN", "refined": "REFINED"},
+    "deck": {"standard": "STANDARD", "spanish": "SPANISH"},
+    **TOKENS,
 }
 _MEANINGS = {
     token: (key, value)
@@ -38,7 +42,8 @@ _TWO_SENSES = {
     "SD": "single deck (write 1D) or soft doubling (write DOA)",
     "D2": "two decks (write 2D) or doubling on any two cards (write DOA)",
     "D8": "eight decks (write 8D) or doubling on 8 to 11, which cutcard does not solve",
-    "NHC": "no hole card, where a natural takes every stake (write ENHC) or only the first (write PEEK)",
+    "NHC": "no hole card, where a natural takes every stake (write ENHC) or only the first (write OBO)",
+    "RD": "one redouble (write RD1) or two (write RD2)",
     "RS": "resplitting (write SPL3) or resplitting aces (write RSA)",
     "SUR": "late surrender (write LS) or early surrender (write ES or ES10)",
 }
@@ -51,16 +56,47 @@ _ALWAYS_PRINTED = (
     "surrender",
     "blackjack_pays",
 )
-_KNOWN = "6D, INFD, S17, H17, DOA, D9, D10, DAS, NDAS, SPL3, RSA, NRSA, HSA, DSA, LS, ES, ES10, NS, ENHC, 3:2, 6:5, 6CC"
+_KNOWN = (
+    "6D, INFD, S17, H17, DOA, D9, D10, DAS, NDAS, SPL3, RSA, NRSA, HSA, DSA, LS, ES, ES10, NS, ENHC, OBO, 3:2, 6:5, "
+    "6CC, SP21, FREEBET"
+)
+
+
+def read_rules(text: str) -> Mapping[str, Any]:
+    """The checked value of each parameter that the text sets."""
+    return _read(text)[0]
+
+
+def implied_keys(text: str) -> Collection[str]:
+    """The parameters that only a game's name sets."""
+    return _read(text)[1]
 
 
 @lru_cache(maxsize=4096)
-def read_rules(text: str) -> Mapping[str, Any]:
-    """The checked value of each parameter that the text sets."""
+def _read(text: str) -> tuple[Mapping[str, Any], Collection[str]]:
     joined = re.sub(r"\s*(:|\bTO\b)\s*", ":", text.upper())
     joined = re.sub(r"\bNO[ -]+", "NO", re.sub(r"(\d)[ -]*DECKS?\b", r"\1D", joined))
+    joined = re.sub(r"\bFREE[ -]BET\b", "FREEBET", re.sub(r"\bSPANISH[ -]?21\b", "SP21", joined))
+    tokens = re.findall(r"[^\s,;/]+", joined)
+    if len(names := sorted(NAMED_GAMES.keys() & tokens)) > 1:
+        raise InputError(f"{' and '.join(names)} are two games. Keep one, and add the other's rules by their tokens.")
+    # Where a natural takes only the original bets, it is as if the dealer had checked for it.
+    no_hole_card = ("OBO", "ENHC", "PEEKA", "NHC") if "OBO" in tokens else ()
+    own = _values(["PEEK" if token in no_hole_card else token for token in tokens if token not in names])
+    implied = {
+        key: value for name in names for key, value in _values(NAMED_GAMES[name].split()).items() if key not in own
+    }
+    if no_hole_card and (implied | own).get("player_21_wins"):
+        raise InputError(
+            "OBO is not built for a game in which 21 always wins (player_21_wins, SP21). Write PEEK if the dealer's "
+            "natural beats a drawn 21, or ENHC if it does not but takes every stake."
+        )
+    return implied | own, implied.keys()
+
+
+def _values(tokens: list[str]) -> dict[str, Any]:
     found: dict[str, tuple[str, Any]] = {}
-    for token in re.findall(r"[^\s,;/]+", joined):
+    for token in tokens:
         key, value = _meaning(token)
         try:
             value = _BY_NAME[key].parse(value)
@@ -85,6 +121,9 @@ def _meaning(token: str) -> tuple[str, Any]:
         return "max_hands", int(match[1]) + 1
     if match := re.fullmatch(r"(?:BJ)?(\d+:\d+)|BJ([\d.E-]+)", token):
         return "blackjack_pays", match[1] or number_or_text(match[2])
+    for key, prefix in BONUS_TOKENS.items():
+        if match := re.fullmatch(rf"{prefix}(?:=(.*))?", token):
+            return key, (match[1] or "1.5-2-3").replace("-", ",")
     if match := re.fullmatch(r"SHOE=(.*)", token):
         return "shoe", [number_or_text(count) for count in match[1].split("-")]
     senses = _TWO_SENSES.get(token)
@@ -93,26 +132,34 @@ def _meaning(token: str) -> tuple[str, Any]:
         senses = f"{count} hands (write SPL{count - 1}) or {count} splits (write SPL{count})"
     if senses:
         raise InputError(f"{token} may mean {senses}.")
-    near = difflib.get_close_matches(token, _MEANINGS, n=3, cutoff=0.6)
+    near = difflib.get_close_matches(token, [*_MEANINGS, *NAMED_GAMES, "OBO"], n=3, cutoff=0.6)
     offer = f" Did you mean {' or '.join(near)}?" if near else ""
     raise InputError(f"{show(token)} is no rule that cutcard knows.{offer} Some that it does: {_KNOWN}.")
 
 
 def write_rules(case: Mapping[str, Any]) -> str:
-    """From a complete case. Rare rules are left out where they have their defaults."""
+    """From a complete case. Rare rules are left out where they are the default, or part of a game that is named."""
+    defaults: dict[str, Any] = {key: _BY_NAME[key].unset for key in RULE_NAMES}
+    case = defaults | dict(case)
     decks, shoe = case["decks"], list(case["shoe"])
-    is_full = not any(shoe) or shoe == [4 * decks] * 9 + [16 * decks]
+    is_full = not any(shoe) or shoe == (decks * DECKS[case["deck"]]).tolist()
     tokens = [("INFD" if decks == math.inf else f"{decks:.0f}D") if is_full else "SHOE=" + "-".join(map(str, shoe))]
-    for key in RULE_NAMES:
-        value, parameter = case[key], _BY_NAME[key]
-        if key in _ALWAYS_PRINTED or value != parameter.default:
-            tokens.append(_token(key, value))
-    return " ".join(tokens)
+    if not is_full and math.isfinite(decks) and len(set(case["bonus_777"].split(","))) > 1:
+        tokens.append(f"{decks:.0f}D")
+
+    def beside(name: str) -> list[str]:
+        usual = defaults | dict(read_rules(name))
+        own = [_token(key, case[key]) for key in RULE_NAMES if key in _ALWAYS_PRINTED or case[key] != usual[key]]
+        return [*name.split(), *own]
+
+    return " ".join(tokens + min(map(beside, ("", *NAMED_GAMES)), key=len))
 
 
 def _token(key: str, value: Any) -> str:
     if key == "max_hands":
         return f"SPL{value - 1}"
+    if key in BONUS_TOKENS:
+        return f"{BONUS_TOKENS[key]}={value.replace(',', '-')}"
     if key == "charlie":
         return f"{value}CC"
     if key == "blackjack_pays":

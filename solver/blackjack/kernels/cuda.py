@@ -13,7 +13,7 @@ from cutcard.gpu_kernels.blackjack import layout
 from cutcard.gpu_kernels.blackjack.launcher import BlackjackLauncher, Graphs, HandWork, Phase, Rounds
 from cutcard.gpu_kernels.runtime.device import Gpu
 from cutcard.gpu_kernels.runtime.program import Program, read_source
-from cutcard.solver.blackjack import cards, payoffs, results, rules, shoes
+from cutcard.solver.blackjack import cards, payoffs, results, rules, shoes, suits
 from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, WIDE_CARD, unpack_wide
 from cutcard.solver.blackjack.kernels import interface
 from cutcard.solver.blackjack.kernels.cuda_source import dealer_source
@@ -24,7 +24,7 @@ from cutcard.solver.blackjack.plan.hands import HAND, Family, all_hands, split_f
 from cutcard.solver.blackjack.plan.polynomial import FACTOR, RUN, Polynomial
 from cutcard.solver.blackjack.stages import Stages
 from cutcard.solver.blackjack.strategy import charts
-from cutcard.solver.blackjack.values.splits import exact_weights
+from cutcard.solver.blackjack.values.splits import exact_weights, weights_by_bet
 from cutcard.solver.core.columns import Columns
 
 _MOST_SLOTS = OPENING_COUNT + SLOTS_PER_REMOVAL * len(exact_weights())
@@ -50,11 +50,12 @@ class CudaKernels:
         order = stages.play_of.argsort(kind="stable")
         cases = np.empty(len(order), layout.CASE)
         cases["play"], cases["round"] = stages.play_of[order], stages.rules_of[order]
-        actions = np.zeros((max(len(stages.fixed.plays), 1), _MOST_SLOTS, 10), np.uint8)
+        actions = np.zeros((max(len(stages.fixed.plays), 1), 2, suits.CLASSES, _MOST_SLOTS, 10), np.uint8)
         for play, own in zip(stages.fixed.plays, actions, strict=False):
-            layers = np.minimum(np.arange(len(exact_weights())), len(play.after_split) - 1)
-            own[:] = np.concatenate([play.first, play.after_split[layers].reshape(-1, 10)])
-        rounds = Rounds(cases, _rounds(stages), exact_weights(), actions)
+            layers = np.minimum(np.arange(len(exact_weights())), play.after_split.shape[2] - 1)
+            own[:, :, :OPENING_COUNT] = play.first
+            own[:, :, OPENING_COUNT:] = play.after_split[:, :, layers].reshape(2, suits.CLASSES, -1, 10)
+        rounds = Rounds(cases, _rounds(stages), weights_by_bet(), actions)
         return order, self._launcher.finish_rounds(_hand_work(stages.request), rounds, outputs)
 
     def dealer_outcomes(self, counts: np.ndarray, hit_soft_17: bool) -> np.ndarray:
@@ -72,7 +73,11 @@ def _rounds(stages: Stages) -> np.ndarray:
     rounds["limit"] = rules.hand_limits(cases) if stages.need_splits else 1
     rounds["checked"], rounds["may_double"] = rules.checked_upcards(cases), rules.may_double(cases)
     rounds["late"], rounds["early"] = rules.surrenders(cases)
-    rounds["split_hit"] = rules.split_may_hit(cases)
+    rounds["natural_wins"], rounds["may_hit"] = cases["natural_wins"], rules.may_hit(cases)
+    rounds["free_split"], rounds["free_double"] = rules.free_splits(cases), rules.free_doubles(cases)
+    rounds["bonus"] = suits.BONUS_OF * suits.suits_matter(cases)[:, None]
+    rounds["suit_shares"], rounds["suit_extras"] = (each.reshape(len(each), -1) for each in suits.suit_classes(cases))
+    rounds["split_hit"] = rules.split_may_hit(cases).reshape(-1, 100)
     rounds["split_double"] = rules.split_may_double(cases).reshape(-1, 100)
     return rounds
 
@@ -89,12 +94,13 @@ def _hand_work(request: Request) -> HandWork:
         request.payouts,
         request.policies,
         policy_layers(int(choosing.max(initial=0))),
+        request.roots,
         request.slots,
         dealer_program(request.hit_soft_17, payoffs.needs_22(request.payouts)),
     )
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=4)
 def _graphs(graphs: tuple[decisions.Graph, ...]) -> Graphs:
     return Graphs(all_hands(), *decisions.stacked(graphs))
 
@@ -113,9 +119,10 @@ def _phase(families: list[tuple[Family, int]]) -> Phase:
     records, packed = np.zeros(len(families), layout.FAMILY), all_hands()["cards"] @ WIDE_CARD
     multisets: list[np.ndarray] = []
     for index, (family, removals) in enumerate(families):
-        roots, openings = decisions.ROOTS if family.may_draw else 1, np.resize(family.openings, OPENING_COUNT)
+        roots = decisions.root_step(family), decisions.origin_of(family, 3)
+        openings = np.resize(family.openings, OPENING_COUNT)
         places = family.first_slot, sum(map(len, multisets)), len(family.openings)
-        records[index] = family.pair_rank, family.other_pair_cards, removals, roots, *places, openings
+        records[index] = family.pair_rank, family.other_pair_cards, removals, *roots, *places, openings
         for gone in range(family.other_pair_cards, family.other_pair_cards + removals):
             # A hand outside the family is never looked up, and is given any member's multiset.
             own = np.full(len(packed), packed[family.members[0]])
@@ -136,16 +143,18 @@ def program() -> Program:
     records |= {"Family": layout.FAMILY, "Round": layout.ROUND, "Case": layout.CASE}
     constants = _shared_constants() | {
         "HAND_COUNT": len(all_hands()),
-        "LEVELS": len(decisions.decision_graph(0).levels) - 1,
+        "LEVELS": len(np.unique(cards.hard_total(all_hands()["cards"][all_hands()["size"] > 2]))),
         "MOST_SLOTS": _MOST_SLOTS,
         "MOST_SPLIT_HANDS": exact_weights().shape[1] - 1,
+        "BONUS_KINDS": 1 + len(suits.BONUSES),
         "NATURAL": int(cards.NATURAL),
     }
     for module, names in (
         (cards, "OPENING_COUNT"),
         (payoffs, "LIVE TOTAL_22 TOTAL_21"),
-        (decisions, "NOTHING DEALT STANDING ROOTS STAND HIT DRAW_ONE"),
-        (charts, "DOUBLE SPLIT SURRENDER"),
+        (decisions, "NOTHING DEALT PLAYED STANDING STAND HIT DOUBLE SUITED_21 FREE"),
+        (suits, "MIXED CLASSES"),
+        (charts, "SPLIT SURRENDER"),
         (results, "NO_ACTION"),
         (interface, "TIE SLOTS_PER_REMOVAL"),
     ):

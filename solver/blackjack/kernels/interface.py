@@ -5,16 +5,16 @@ and then [further pair cards removed, pair, second card].
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import OPENING_COUNT
-from cutcard.solver.blackjack.payoffs import EVEN_MONEY
-from cutcard.solver.blackjack.plan.decisions import Graph
+from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, OPENING_COUNT, TEN, WIDE_CARD, unpack_wide
+from cutcard.solver.blackjack.plan.decisions import STANDING, Graph
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
+from cutcard.solver.blackjack.shoes import deal_chance
 
 # A later option must be better by this share of the stake, so that rounding never decides an exact tie.
 TIE = 1e-13
@@ -23,7 +23,8 @@ SLOTS_PER_REMOVAL = 100
 # One way of playing one shoe, on one of the request's graphs. A split hand chooses afresh while fewer than `choosing`
 # further pair cards are gone; after that it repeats its last choice, or the unsplit hand's if it has made none.
 # Where `policy` is not -1, no hand chooses: each follows a layer of the request's policies, counted from that one.
-PLAY = np.dtype([("shoe", "i4"), ("graph", "i4"), ("choosing", "i4"), ("policy", "i4")], align=True)
+# `checked` has a bit for each upcard that the dealer checks, if the graph depends on that.
+PLAY = np.dtype([(name, "i4") for name in ("shoe", "graph", "choosing", "policy", "checked")], align=True)
 
 
 def policy_layer(family: Family, removed: int, choosing: int) -> int:
@@ -53,9 +54,18 @@ class Request:
     plays: np.ndarray  # PLAY, in order of shoe
     # The unsplit family first; each with how many counts of further pair cards (0, 1 ...) to solve it for.
     families: list[tuple[Family, int]]
-    graphs: list[Graph]
+    graphs: list[Graph]  # under one rule for the dealer's 22
     policies: np.ndarray  # [layer, upcard, option]: it is taken
-    payouts: np.ndarray = field(default_factory=lambda: EVEN_MONEY)
+
+    @property
+    def payouts(self) -> np.ndarray:
+        """As far as the last one that is used."""
+        last = max(max(graph.sources) for graph in self.graphs)
+        return max((graph.payouts for graph in self.graphs), key=len)[: last - STANDING + 1]
+
+    @property
+    def roots(self) -> int:
+        return max(graph.roots for graph in self.graphs)
 
     @property
     def slots(self) -> int:
@@ -67,9 +77,18 @@ class Deal(NamedTuple):
 
     shoe: np.void  # as `tables_of_shoes` gives it, with the wide span
     hit_soft_17: bool
+    with_22: bool
     upcard: int
+    is_checked: bool
     pair_rank: int
     removals: int
+
+    def natural_chances(self, packed: np.ndarray) -> np.ndarray:
+        """[multiset, removal]: W of the cards, the pair cards that are gone, and an unchecked natural."""
+        if self.is_checked or NATURAL_RANK[self.upcard] < 0:
+            return np.zeros((1, 1))
+        gone = np.arange(self.removals) * WIDE_CARD[self.pair_rank] + WIDE_CARD[ACE] + WIDE_CARD[TEN]
+        return deal_chance(np.array([self.shoe]), unpack_wide(packed[:, None] + gone))[0]
 
 
 class Holdings(NamedTuple):
@@ -106,7 +125,8 @@ class HostKernels(Kernels, Protocol):
         """The hand tables; and for each play, the options [layer, upcard, option] that it takes where it comes."""
 
     def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
-        """[multiset, removal, ending]: W of the packed cards, the pair cards that are gone, and the dealer's ending."""
+        """[multiset, removal, ending]: W of the packed cards, the pair cards that are gone, and the dealer's ending.
+        The last ending is the natural."""
 
     def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
         """[kind, kind, mix, ending]: those chances for every ordered pair of holdings, taken together, summed with

@@ -8,6 +8,8 @@ The return of standing on the cards H is, in full,
 far quicker. `play` then works through the graph of plan/decisions.py, children first.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from cutcard.solver.blackjack.cards import unpack, unpack_wide
@@ -20,9 +22,9 @@ from cutcard.solver.blackjack.kernels.interface import (
     policy_layer,
     policy_layers,
 )
-from cutcard.solver.blackjack.payoffs import ENDINGS, ending_weights, needs_22
+from cutcard.solver.blackjack.payoffs import DEALER_NATURAL, ENDINGS, ending_weights, needs_22
 from cutcard.solver.blackjack.plan.dealer import OUTCOMES, DealerPlan, dealer_plan, dealer_terms, finishes
-from cutcard.solver.blackjack.plan.decisions import DEALT, ROOTS, STANDING, UNBEATEN, Graph, roots_of
+from cutcard.solver.blackjack.plan.decisions import DEALT, PLAYED, STANDING, UNBEATEN, Graph, root_step, roots_of
 from cutcard.solver.blackjack.plan.hands import Family, all_hands, outer_cards
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import ALL_RANKS, deal_chance, tables_of_shoes, upcard_chances
@@ -41,16 +43,17 @@ class NumpyKernels:
         return self.solve(request)[0]
 
     def solve(self, request: Request) -> tuple[np.ndarray, list[np.ndarray]]:
-        tables, policies = np.zeros((len(request.plays), ROOTS, request.slots, 10)), []
-        for _, _, choosing, first_layer in request.plays.tolist():
+        tables, policies = np.zeros((len(request.plays), request.roots, request.slots, 10)), []
+        for _, _, choosing, first_layer, _ in request.plays.tolist():
             shape = policy_layers(choosing), *request.policies.shape[1:]
             policies.append(np.zeros(shape, bool) if first_layer < 0 else request.policies[first_layer:][: shape[0]])
         for index, shoe in enumerate(tables_of_shoes(request.counts)):
             for family, removals in request.families:
-                sources = sources_of(shoe, family, removals, request.hit_soft_17, request.payouts)
+                sources = sources_of(shoe, family, removals, request.hit_soft_17, request.graphs)
                 for row in np.flatnonzero(request.plays["shoe"] == index).tolist():
-                    _, graph, choosing, first_layer = request.plays[row].item()
-                    returns = play(request.graphs[graph], family, sources, policies[row], choosing, first_layer < 0)
+                    _, graph, choosing, first_layer, bits = request.plays[row].item()
+                    graph, checked = request.graphs[graph], bits >> np.arange(10) & 1
+                    returns = play(graph, family, sources, checked, policies[row], choosing, first_layer < 0)
                     report(family, returns, tables[row])
         return tables, policies
 
@@ -69,7 +72,10 @@ class NumpyKernels:
         return values
 
     def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
-        return ending_chances(deal, unpack_wide(cards))
+        found = np.empty((len(cards), deal.removals, ENDINGS + 1))
+        found[..., :ENDINGS] = ending_chances(deal, unpack_wide(cards))
+        found[..., DEALER_NATURAL] = deal.natural_chances(cards)
+        return found
 
     def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
         unions, union_of = np.unique(holdings.cards[:, None] + holdings.cards, return_inverse=True)
@@ -80,7 +86,7 @@ class NumpyKernels:
 
 def ending_chances(deal: Deal, cards: np.ndarray) -> np.ndarray:
     """[multiset, removal, ending]: W of the player's cards, the pair cards that are gone, and the dealer's ending."""
-    terms, ways, pair = dealer_terms(deal.hit_soft_17, False), deal.shoe["ways"], deal.pair_rank
+    terms, ways, pair = dealer_terms(deal.hit_soft_17, deal.with_22), deal.shoe["ways"], deal.pair_rank
     own = terms.upcards == deal.upcard
     theirs = terms.cards[own]
     by_ending = terms.orderings[own, None] * (terms.endings[own, None] == np.arange(ENDINGS))
@@ -99,8 +105,9 @@ def ending_chances(deal: Deal, cards: np.ndarray) -> np.ndarray:
     return found
 
 
-def sources_of(shoe: np.void, family: Family, removals: int, hit_soft_17: bool, payouts: np.ndarray) -> np.ndarray:
-    """[source, hand, removal, upcard], filled for the family's hands."""
+def sources_of(shoe: np.void, family: Family, removals: int, hit_soft_17: bool, graphs: Sequence[Graph]) -> np.ndarray:
+    """[source, hand, removal, upcard], filled for the family's hands and the graphs' sources, but for PLAYED."""
+    payouts = max((graph.payouts for graph in graphs), key=len)
     sources = np.zeros((STANDING + len(payouts), len(all_hands()), removals, 10))
     cards, dealer = all_hands()["cards"][family.members], dealer_plan(family.pair_rank, hit_soft_17, needs_22(payouts))
     for removed in range(removals):
@@ -108,7 +115,7 @@ def sources_of(shoe: np.void, family: Family, removals: int, hit_soft_17: bool, 
         dealt, live = upcard_chances(np.array([shoe]), cards + gone)
         sources[DEALT, family.members, removed], sources[UNBEATEN, family.members, removed] = dealt[0], live[0]
     for source, payout in enumerate(payouts, start=STANDING):
-        for upcard in range(10):
+        for upcard in range(10) if any(source in graph.sources for graph in graphs) else ():
             sources[source, family.members, :, upcard] = stand_returns(shoe, family, dealer, upcard, removals, payout)
     return sources
 
@@ -151,17 +158,29 @@ def stand_returns(
 
 
 def play(
-    graph: Graph, family: Family, sources: np.ndarray, policy: np.ndarray, choosing: int = 0, chooses: bool = False
+    graph: Graph,
+    family: Family,
+    sources: np.ndarray,
+    checked: np.ndarray,
+    policy: np.ndarray,
+    choosing: int = 0,
+    chooses: bool = False,
 ) -> np.ndarray:
     """[option, removal, upcard]: each option's return. `policy[layer, upcard, option]` is followed, or else filled."""
     removals = sources.shape[2]
     layers = [policy_layer(family, removed, choosing) for removed in range(removals)]
     afresh = range(min(choosing if family.other_pair_cards else 1, removals) if chooses else 0)
-    returns, taken = np.zeros((len(graph.options), removals, 10)), np.zeros((len(graph.nodes), removals, 10))
+    returns, taken = np.zeros((len(graph.meanings), removals, 10)), np.zeros((len(graph.nodes), removals, 10))
 
     def work_out(numbers: np.ndarray) -> None:
-        options = graph.options[numbers]
-        total = options["factor"][:, None, None] * sources[options["source"], options["hand"]]
+        options = graph.options_of(family)[numbers]
+        total = sources[options["source"], options["hand"]]
+        if (played := options["source"] == PLAYED).any():
+            hands = options["hand"][played]
+            total[played] = np.where(checked, sources[UNBEATEN, hands], sources[DEALT, hands])
+        total *= options["factor"][:, None, None]
+        if len(some := options[options["extra"] != 0]):
+            total[options["extra"] != 0] += some["extra"][:, None, None] * sources[some["source"] + 1, some["hand"]]
         for rank in range(options["draws"].max(initial=0)):
             drawing = options["draws"] > rank
             total[drawing] += taken[options["child"][drawing, rank]]
@@ -178,7 +197,7 @@ def play(
             policy[layers[removed], np.arange(10), first[:, None] + choice] = True
         for place in options:
             taken[level] = np.where(policy[:, :, place][layers].transpose(2, 0, 1), returns[place], taken[level])
-    work_out(roots_of(family.openings)[: ROOTS if family.may_draw else 1].ravel())
+    work_out(roots_of(family.openings)[:: root_step(family)].ravel())
     return returns
 
 
@@ -186,7 +205,7 @@ def report(family: Family, returns: np.ndarray, table: np.ndarray) -> None:
     """Fill a family's slots of a hand table."""
     for removed in range(returns.shape[1]):
         slots = family.first_slot + removed * SLOTS_PER_REMOVAL + np.arange(len(family.openings))
-        table[:, slots] = returns[roots_of(family.openings), removed]
+        table[:, slots] = returns[roots_of(family.openings)[: len(table)], removed]
 
 
 def _sum_runs(values: np.ndarray, first: np.ndarray, end: np.ndarray) -> np.ndarray:

@@ -19,16 +19,18 @@ import numpy as np
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import OPENING_COUNT, PAIRS, WIDE_CARD
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, policy_layer
-from cutcard.solver.blackjack.payoffs import ENDINGS, EVEN_MONEY, LIVE, ending_weights, needs_22
+from cutcard.solver.blackjack.payoffs import ENDINGS, LIVE, STANDINGS, ending_weights, needs_22
 from cutcard.solver.blackjack.plan.dealer import dealer_terms
-from cutcard.solver.blackjack.plan.decisions import DEALT, ROOTS, STANDING, UNBEATEN, Graph, decision_graph, flows
+from cutcard.solver.blackjack.plan.decisions import DEALT, PLAYED, STANDING, UNBEATEN, Graph, flows, origin_of
 from cutcard.solver.blackjack.plan.hands import Family, all_hands, opening_hands, split_family, unsplit_family
+from cutcard.solver.blackjack.plan.options import graph_of
 from cutcard.solver.blackjack.plan.polynomial import Polynomial, lay_out
 from cutcard.solver.blackjack.strategy.charts import SPLIT
 from cutcard.solver.blackjack.strategy.fixed import WORKING, Key, case_of, fixed_play
 from cutcard.solver.blackjack.strategy.play import FixedPlay
+from cutcard.solver.blackjack.suits import shares_by_hand
 from cutcard.solver.blackjack.values.openings import values_from
-from cutcard.solver.blackjack.values.rounds import ORDERS, first_options, forfeited_to_natural
+from cutcard.solver.blackjack.values.rounds import first_decisions
 from cutcard.solver.blackjack.values.splits import second_card_weights
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.core.columns import Columns, take
@@ -36,7 +38,7 @@ from cutcard.solver.core.columns import Columns, take
 # One takes about 10 MB.
 MOST_POLYNOMIALS = 32
 # What a slot's value is linear in: the returns of its roots, and then these two chances.
-_DEALT, _LIVE, _INPUTS = range(ROOTS, ROOTS + 3)
+_DEALT, _LIVE = -2, -1
 # Beside the dealer's endings: the upcard alone, whatever follows it.
 _ANY_ENDING = ENDINGS
 _TERMS_AT_ONCE = 2_000_000
@@ -50,7 +52,8 @@ def polynomial_of(key: Key) -> Polynomial:
 @lru_cache(maxsize=MOST_POLYNOMIALS)
 def _compile(key: Key) -> Polynomial:
     case, play = case_of(key), fixed_play(key)
-    graph, slots = decision_graph(int(case["charlie"][0])), _slot_coefficients(case, play)
+    graph, checked = graph_of(case), rules.checked_upcards(case)[0]
+    slots, dealer = _slot_coefficients(case, play, graph.roots), (bool(case["hit_soft_17"][0]), needs_22(graph.payouts))
     parts = [(unsplit_family(), 0)]
     parts += [
         (split_family(pair), removed) for removed in range(slots.shape[1] // SLOTS_PER_REMOVAL) for pair in range(10)
@@ -58,58 +61,66 @@ def _compile(key: Key) -> Polynomial:
     total = np.empty(0, np.int64), np.empty(0)
     for upcard in range(10):
         check_stop()
-        held, weights = _players_cards(graph, play, parts, slots[..., upcard], upcard)
-        for more in _with_dealers_cards(held, weights, upcard, bool(case["hit_soft_17"][0])):
+        held, weights = _players_cards(graph, play, parts, slots[..., upcard], upcard, checked[upcard])
+        for more in _with_dealers_cards(held, weights, upcard, *dealer):
             total = _merged(*map(np.concatenate, zip(total, _merged(*more), strict=True)))
     return lay_out(*total)
 
 
-def _slot_coefficients(case: Columns, play: FixedPlay) -> np.ndarray:
+def _slot_coefficients(case: Columns, play: FixedPlay, roots: int) -> np.ndarray:
     """[input, slot, upcard]. The code that values a round is linear, so it is run on each input in turn, set to 1."""
-    removals, inputs = int(rules.removals_needed(case).max()), np.arange(_INPUTS)
-    ones = np.eye(_INPUTS)[..., None, None] * np.ones((OPENING_COUNT + removals * SLOTS_PER_REMOVAL, 10))
-    cases, choices = take(case, 0 * inputs), dict.fromkeys(inputs.tolist(), play.after_split)
-    openings = values_from(ones[:, :ROOTS], ones[:, _DEALT], ones[:, _LIVE], cases, choices)
-    first = np.choose(play.first, first_options(openings, inputs, np.zeros((_INPUTS, 10, 10)), cases))
-    unsplit = ORDERS * (first - forfeited_to_natural(openings.dealt, openings.played))
-    weights = second_card_weights(rules.hand_limits(case)[0], removals)[..., None]
-    split = openings.split_hand * weights * (play.first[PAIRS] == SPLIT)[:, None]
-    return np.concatenate([unsplit, split.reshape(_INPUTS, removals * SLOTS_PER_REMOVAL, 10)], axis=1)
+    removals, inputs = int(rules.removals_needed(case).max()), np.arange(roots + 2)
+    ones = np.eye(len(inputs))[..., None, None] * np.ones((OPENING_COUNT + removals * SLOTS_PER_REMOVAL, 10))
+    cases, (first, later) = (
+        take(case, 0 * inputs),
+        (dict.fromkeys(inputs.tolist(), each) for each in (play.first, play.after_split)),
+    )
+    openings = values_from(ones[:, :roots], ones[:, _DEALT], ones[:, _LIVE], cases, later)
+    unsplit, _ = first_decisions(openings, inputs, np.zeros((len(inputs), 10, 10)), cases, first)
+    splitting = (shares_by_hand(case) * (play.first == SPLIT)).sum(axis=0)[PAIRS, None]
+    weights = second_card_weights(case, removals)[: len(openings.split_hands), None, ..., None]
+    split = (weights * openings.split_hands).sum(axis=0) * splitting
+    return np.concatenate([unsplit, split.reshape(len(inputs), removals * SLOTS_PER_REMOVAL, 10)], axis=1)
 
 
 def _players_cards(
-    graph: Graph, play: FixedPlay, parts: list[tuple[Family, int]], slots: np.ndarray, upcard: int
+    graph: Graph, play: FixedPlay, parts: list[tuple[Family, int]], slots: np.ndarray, upcard: int, is_checked: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """The distinct multisets that the player holds or has split off, and their weights [multiset, ending]."""
-    inputs, gone = np.zeros((_INPUTS, OPENING_COUNT, len(parts))), np.empty(len(parts), np.int64)
+    inputs, gone = np.zeros((len(slots), OPENING_COUNT, len(parts))), np.empty(len(parts), np.int64)
     for index, (family, removed) in enumerate(parts):
         first_slot = family.first_slot + removed * SLOTS_PER_REMOVAL
         inputs[:, family.openings, index] = slots[:, first_slot : first_slot + len(family.openings)]
         gone[index] = (family.other_pair_cards + removed) * WIDE_CARD[family.pair_rank]
-    layers = [policy_layer(family, removed, play.choosing) for family, removed in parts]
-    flow = flows(graph, play.policy[layers, upcard].T, inputs[:ROOTS]) * graph.options["factor"][:, None]
+    families, layers = [family for family, _ in parts], [policy_layer(*part, play.choosing) for part in parts]
+    flow = flows(graph, families, play.policy[layers, upcard].T, inputs[:_DEALT])
 
-    # The two chances of each two-card hand are sources too.
-    hands = np.concatenate([graph.options["hand"], opening_hands(), opening_hands()])
-    sources = np.concatenate([graph.options["source"], np.repeat([DEALT, UNBEATEN], OPENING_COUNT)])
+    # The two chances of each two-card hand count as options too.
+    chances = np.zeros((len(graph.options), 2, OPENING_COUNT), graph.options.dtype)
+    chances["factor"], chances["hand"], chances["source"] = 1, opening_hands(), [[DEALT], [UNBEATEN]]
+    options = np.concatenate([graph.options, chances.reshape(len(chances), -1)], axis=1)
     flow = np.concatenate([flow, inputs[_DEALT], inputs[_LIVE]])
-    by_source = np.zeros((STANDING + 1, len(ending_weights(EVEN_MONEY[0])), ENDINGS + 1))
+    by_source = np.zeros((STANDING + len(graph.payouts) + 1, STANDINGS, ENDINGS + 1))
     by_source[DEALT, :, _ANY_ENDING] = by_source[UNBEATEN, :, LIVE] = 1
-    by_source[STANDING, :, :ENDINGS] = ending_weights(EVEN_MONEY[0])
+    by_source[PLAYED] = by_source[UNBEATEN if is_checked else DEALT]
+    by_source[STANDING:-1, :, :ENDINGS] = [ending_weights(payout) for payout in graph.payouts]
 
-    row, part = np.nonzero(flow)
-    own = all_hands()[hands[row]]
-    held, same = np.unique(own["cards"] @ WIDE_CARD + gone[part], return_inverse=True)
+    origins = np.array([origin_of(family, len(options)) for family in families])
+    row, part = np.nonzero(flow * options["factor"][origins].T)
+    own = options[origins[part], row]
+    hands = all_hands()[own["hand"]]
+    first, second = (by_source[own["source"] + further, hands["standing"]] for further in (0, 1))
+    held, same = np.unique(hands["cards"] @ WIDE_CARD + gone[part], return_inverse=True)
     weights = np.zeros((len(held), ENDINGS + 1))
-    np.add.at(weights, same, flow[row, part, None] * by_source[sources[row], own["standing"]])
+    np.add.at(weights, same, flow[row, part, None] * (own["factor"][:, None] * first + own["extra"][:, None] * second))
     return held, weights
 
 
 def _with_dealers_cards(
-    held: np.ndarray, weights: np.ndarray, upcard: int, hit_soft_17: bool
+    held: np.ndarray, weights: np.ndarray, upcard: int, hit_soft_17: bool, with_22: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Multisets and coefficients, a bounded number at a time."""
-    terms = dealer_terms(hit_soft_17, needs_22(EVEN_MONEY))
+    terms = dealer_terms(hit_soft_17, with_22)
     own = terms.upcards == upcard
     cards = np.append(terms.cards[own] @ WIDE_CARD, WIDE_CARD[upcard])
     endings, orderings = np.append(terms.endings[own], _ANY_ENDING), np.append(terms.orderings[own], 1)

@@ -6,14 +6,15 @@ from functools import lru_cache
 import numpy as np
 
 from cutcard.solver.blackjack.kernels.numpy import NumpyKernels
-from cutcard.solver.blackjack.parameters import RULE_NAMES
+from cutcard.solver.blackjack.parameters import RULE_COLUMNS
+from cutcard.solver.blackjack.plan.options import graph_of
 from cutcard.solver.blackjack.stages import best_plays
 from cutcard.solver.blackjack.strategy import charts
-from cutcard.solver.blackjack.strategy.basic import best_chart, chart_policy
+from cutcard.solver.blackjack.strategy.basic import best_chart
 from cutcard.solver.blackjack.strategy.play import FixedPlay, Strategies
 from cutcard.solver.core.columns import Columns, distinct, equals, take
 
-_NAMES = ("strategy", "chart_codes", *RULE_NAMES)
+_NAMES = ("strategy", "chart_codes", *RULE_COLUMNS)
 # Threads that want the same strategy wait for the first, rather than all working it out.
 WORKING = threading.RLock()
 
@@ -52,7 +53,7 @@ def fixed_play(key: Key) -> FixedPlay:
     if case["strategy"][0] == "full_shoe":
         return best_plays(NumpyKernels(), case)[0]
     chart = charts.unpacked(case["chart_codes"][0]) if case["chart_codes"][0] else best_chart(case)
-    allowed = charts.Allowed.under(case)
-    first = charts.first_actions(chart[charts.OPENING_ROW], chart, allowed)
-    after_split = charts.split_actions(chart[charts.OPENING_TOTAL_ROW], allowed)
-    return FixedPlay(chart_policy(chart, int(case["charlie"][0])), first, after_split[None], chart)
+    allowed, filled = charts.Allowed.under(case), charts.filled_in(chart)
+    first = charts.first_actions(filled[charts.OPENING_ROW], filled, allowed)
+    after_split = charts.split_actions(filled[charts.SPLIT_HAND_ROW], allowed)
+    return FixedPlay.of(charts.chart_policy(filled, graph_of(case)), first, after_split[:, None, None], chart)

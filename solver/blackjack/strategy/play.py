@@ -5,16 +5,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutcard.solver.blackjack.suits import CLASSES
+
 
 @dataclass(frozen=True, eq=False)
 class FixedPlay:
     # [layer, upcard, option]: it is taken. `policy_layer` says which layer a hand follows.
     policy: np.ndarray
-    # [hand, upcard]
+    # [suit class, hand, upcard]
     first: np.ndarray
-    # [further pair cards removed, pair, second card, upcard]; the last stands for all that follow.
+    # [the bet is free, suit class, further pair cards removed, pair, second card, upcard]. The last count of pair
+    # cards stands for all that follow.
     after_split: np.ndarray
     chart: np.ndarray | None = None
+
+    @classmethod
+    def of(
+        cls, policy: np.ndarray, first: np.ndarray, after_split: np.ndarray, chart: np.ndarray | None = None
+    ) -> "FixedPlay":
+        """From actions that may be the same for all suits, or for both bets."""
+        every_form = np.broadcast_to(after_split, (2, CLASSES, *after_split.shape[-4:]))
+        return cls(policy, np.broadcast_to(first, (CLASSES, *first.shape[-2:])), every_form, chart)
 
     @property
     def choosing(self) -> int:

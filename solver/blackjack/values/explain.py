@@ -1,6 +1,6 @@
-"""Values that no result table holds: a hand of any length, a split laid out, and other engines' conventions."""
+"""Values that no result table holds: a split laid out, and other engines' conventions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from math import comb
 from typing import NamedTuple
@@ -8,11 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack import rules
-from cutcard.solver.blackjack.cards import CARD, PAIRS
+from cutcard.solver.blackjack.cards import PAIRS
 from cutcard.solver.blackjack.kernels.interface import Kernels
-from cutcard.solver.blackjack.plan.decisions import HIT, STAND, rooted_at
-from cutcard.solver.blackjack.plan.hands import hand_numbers
-from cutcard.solver.blackjack.shoes import upcard_chances
 from cutcard.solver.blackjack.stages import Stages
 from cutcard.solver.blackjack.strategy.fixed import strategies_of
 from cutcard.solver.blackjack.values.splits import estimate_parts, split_values
@@ -20,16 +17,6 @@ from cutcard.solver.core.columns import Columns
 
 # Which draws after a split are weighted for the hole card, which is known not to make a natural.
 WEIGHTINGS = ("all", "resplits", "none")
-
-
-def hand_values(kernels: Kernels, case: Columns, cards: Sequence[int], upcard: int) -> tuple[float, float]:
-    """Of standing and of hitting, for an unbusted hand that the shoe can deal."""
-    counts, stages = np.bincount(cards, minlength=10), Stages(case, strategies_of(case), need_splits=False)
-    graph = rooted_at(stages.request.graphs[0], int(hand_numbers(counts @ CARD)))
-    returns = kernels.hand_tables(replace(stages.request, graphs=[graph]))[0, :, 0, upcard]
-    dealt, live = (chances[0, 0, upcard] for chances in upcard_chances(stages.shoes, counts[None]))
-    played = live if rules.checked_upcards(case)[0, upcard] else dealt
-    return returns[STAND] / played - 1, returns[HIT] / played - 1
 
 
 class SecondCards(NamedTuple):
@@ -44,9 +31,12 @@ def lay_out_split(kernels: Kernels, case: Columns, pair: int, upcard: int) -> li
     case = case | {"split_method": np.array(["exact"])}
     stages, limit = Stages(case, strategies_of(case)), int(rules.hand_limits(case)[0, pair])
     openings = stages.openings(kernels.hand_tables(stages.request), np.zeros(1, int))
-    values = openings.split_hand[0, :, pair, :, upcard] / openings.played[0, PAIRS[pair], upcard]
+    is_free = bool(rules.free_splits(case)[0, pair])
+    # [the hand is not the first, removal, second card]
+    values = np.array([openings.split_hands[bet][0, :, pair, :, upcard] for bet in (0, int(is_free))])
+    values /= openings.played[0, PAIRS[pair], upcard]
     chances = openings.split_played[0, :, pair, :, upcard].sum(axis=1) / openings.played[0, PAIRS[pair], upcard]
-    any_second, other_second = values.sum(axis=1), values.sum(axis=1) - values[:, pair]
+    any_second, other_second = values.sum(axis=2), values.sum(axis=2) - values[:, :, pair]
     checked = rules.checked_upcards(case)
     parts = estimate_parts(openings, stages.shoes, np.zeros(1, int), checked, checked, limit)
 
@@ -56,16 +46,15 @@ def lay_out_split(kernels: Kernels, case: Columns, pair: int, upcard: int) -> li
     found = []
     for cards in _sequences(limit):
         pairs, others = cards.count("s"), cards.count("n")
-        free, chance = pairs + 2 - others, without_pairs(chances, pairs, others)
-        total = others * without_pairs(other_second, pairs, others - 1) + free * without_pairs(
-            any_second, pairs, others
-        )
+        hands = [(other_second, others - 1)] * others + [(any_second, others)] * (pairs + 2 - others)
+        total = sum(without_pairs(own[min(place, 1)], pairs, rest) for place, (own, rest) in enumerate(hands))
+        chance = without_pairs(chances, pairs, others)
         methods = {"exact": (chance, total / chance) if chance > 1e-14 else (0.0, np.nan)}
         chance = 1.0
         for place, card in enumerate(cards):
             draw = parts.pair_chance(cards[:place].count("s"), cards[:place].count("n"))
             chance *= draw[card == "n"][0, pair, upcard]
-        for method, known in (("griffin", others * (pairs + 2 < limit)), ("refined", others)):
+        for method, known in () if is_free else (("griffin", others * (pairs + 2 < limit)), ("refined", others)):
             value = known * parts.other_second + (pairs + 2 - known) * parts.any_second
             methods[method] = chance, value[0, pairs, pair, upcard]
         found.append(SecondCards(cards, pairs + 2, methods))
@@ -83,14 +72,14 @@ def _sequences(limit: int, cards: str = "") -> Iterator[str]:
 def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     """Split values [weighting, case, pair, upcard], and the chance of a checked natural [case, hand, upcard].
 
-    The cases share their shoe and soft-17 rule.
+    The cases share their shoe and the dealer's rules.
     """
     stages, everyone = Stages(cases, strategies_of(cases)), np.arange(len(cases["shoe"]))
     sample, rule_set = stages.rule_sets(everyone)
     right, shoes = stages.openings(kernels.hand_tables(stages.request), sample), stages.shoes[stages.shoe_of[sample]]
     with np.errstate(divide="ignore", invalid="ignore"):
-        one_hand = np.nan_to_num(right.split_hand / right.split_played) * right.split_dealt
-        plain = replace(right, split_hand=one_hand, split_played=right.split_dealt, played=right.dealt)
+        by_bet = [np.nan_to_num(each / right.split_played) * right.split_dealt for each in right.split_hands]
+        plain = replace(right, split_hands=by_bet, split_played=right.split_dealt, played=right.dealt)
         checked = rules.checked_upcards(cases)
         never = np.zeros_like(checked)
         values = [

@@ -10,35 +10,43 @@ from functools import cache
 
 import numpy as np
 
-from cutcard.solver.blackjack import rules
+from cutcard.solver.blackjack import rules, suits
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, OPENING_COUNT, OPENING_OF, SECOND_CARD
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, best_of
-from cutcard.solver.blackjack.plan.decisions import DRAW_ONE, HIT, STAND
+from cutcard.solver.blackjack.plan.decisions import DOUBLE, FREE, HIT, STAND, SUITED_21
 from cutcard.solver.blackjack.shoes import upcard_chances
 from cutcard.solver.core.columns import Columns
+
+# The values of standing, hitting and doubling.
+Options = tuple[np.ndarray, np.ndarray, np.ndarray]
+_UNSPLIT = np.s_[:, :OPENING_COUNT]
 
 
 @dataclass(frozen=True)
 class Openings:
     """Every array has a row for each set of rules."""
 
-    # [hand, upcard]: W; its part without a dealer's natural; its part in which the hand is played.
+    # [hand, upcard]: W; its part without a dealer's natural; its part in which the hand is played; and what a checked
+    # natural takes before that.
     dealt: np.ndarray
     live: np.ndarray
     played: np.ndarray
-    # Standing, hitting and doubling, each [hand, upcard].
-    options: tuple[np.ndarray, ...]
-    # [further pair cards removed, pair, second card, upcard]: one split hand's value, its `played` and its W.
-    split_hand: np.ndarray
+    forfeited: np.ndarray
+    # For each suit class: its share [hand, 1], and the options [hand, upcard].
+    by_suits: list[tuple[np.ndarray, Options]]
+    # [further pair cards removed, pair, second card, upcard]: one split hand's value, with the player's own bet and
+    # then with a free one if any split is free; its `played`; and its W.
+    split_hands: list[np.ndarray]
     split_played: np.ndarray
     split_dealt: np.ndarray
-    # Likewise: the returns of its roots, with the root as their first axis; and the option that it takes.
-    split_returns: np.ndarray
-    split_choice: np.ndarray
+    # The option that it takes, with two more axes before the rows: the bet is free, and the suit class.
+    split_choices: np.ndarray
 
-    @property
-    def split_options(self) -> tuple[np.ndarray, ...]:
-        return _options(self.split_returns, self.split_played)
+    def averaged(self, option: int) -> np.ndarray:
+        """Over suits, which only hitting depends on."""
+        if option != HIT:
+            return self.by_suits[0][1][option]
+        return np.sum([shares * options[HIT] for shares, options in self.by_suits], axis=0)
 
 
 def opening_values(
@@ -53,50 +61,76 @@ def values_from(
     tables: np.ndarray, dealt: np.ndarray, live: np.ndarray, cases: Columns, fixed: Mapping[int, np.ndarray] | None
 ) -> Openings:
     """Given W of each slot's cards and its part without a dealer's natural. With fixed choices, it is linear."""
-    removals = (tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL
     played = np.where(rules.checked_upcards(cases)[:, None], live, dealt)
-    options = _options(tables[:, :, :OPENING_COUNT], played[:, :OPENING_COUNT])
-    options[STAND][:, NATURAL] = cases["blackjack_pays"][:, None] * live[:, NATURAL]
+    forfeited = dealt[_UNSPLIT] - played[_UNSPLIT]
+    forfeited[:, NATURAL] *= -(cases["blackjack_pays"] * cases["natural_wins"])[:, None]
+    shares, extras = (each[:, :, suits.BONUS_OF] for each in suits.suit_classes(cases))
+    classes, stakes = suits.CLASSES if suits.suits_matter(cases).any() else 1, _by_split(played)
 
-    def split(values: np.ndarray) -> np.ndarray:
-        return values[..., OPENING_COUNT:, :].reshape(*values.shape[:-2], removals, 10, 10, 10)
+    by_suits, split_hands = [], []
+    choices = np.empty((1 + cases["free_split"].any(), classes, *stakes.shape), np.int8)
+    for free, suit in np.ndindex(choices.shape[:2]):
+        options, choice = _options(tables, live, played, cases, bool(free), extras[:, suit]), choices[free, suit]
+        choice[:] = _split_choices(options, played, cases)
+        for row, actions in (fixed or {}).items():
+            choice[row] = actions[free, suit, np.minimum(np.arange(stakes.shape[1]), actions.shape[2] - 1)]
+        value = np.where(choice == HIT, _by_split(options[HIT]), _by_split(options[STAND]))
+        np.copyto(value, _by_split(options[DOUBLE]), where=choice == DOUBLE)
+        if classes > 1:
+            value *= shares[:, suit][:, None, OPENING_OF, None]
+        if suit == suits.MIXED:
+            split_hands.append(value)
+        else:
+            split_hands[free] += value
+        if not free:
+            stand, hit, double = (each[_UNSPLIT] for each in options)
+            by_suits.append((shares[:, suit, :, None], (stand, hit, double)))
+    unsplit = dealt[_UNSPLIT], live[_UNSPLIT], played[_UNSPLIT], forfeited
+    return Openings(*unsplit, by_suits, split_hands, stakes, _by_split(dealt), choices)
 
+
+def split_hand_options(tables: np.ndarray, shoes: np.ndarray, case: Columns) -> np.ndarray:
+    """For one case, averaged over suits: [option, the bet is free, pair cards removed, pair, second, upcard]."""
+    dealt, live = upcard_chances(shoes, _slot_cards((tables.shape[2] - OPENING_COUNT) // SLOTS_PER_REMOVAL))
+    played, extras = np.where(rules.checked_upcards(case)[:, None], live, dealt), suits.mean_extras(case)
+    by_bet = [
+        _options(tables, live, played, case, is_free, extras) for is_free in (False, True)[: 1 + case["free_split"][0]]
+    ]
+    return np.array([[_by_split(values)[0] for values in each] for each in zip(*by_bet, strict=True)])
+
+
+def _options(
+    tables: np.ndarray, live: np.ndarray, played: np.ndarray, cases: Columns, is_free: bool, extras: np.ndarray
+) -> Options:
+    """Each [row, slot, upcard]: its return, less its amount to lose. `extras` are those of a suit class, by hand."""
+    hands = np.append(np.arange(OPENING_COUNT), np.resize(OPENING_OF, tables.shape[2] - OPENING_COUNT))
+    first, at_risk = (FREE, 0) if is_free else (0, played)
+    stand, hit = tables[:, first + STAND] - at_risk, tables[:, first + HIT] - at_risk
+    doubled_risk = 2.0 - is_free - rules.free_doubles(cases)
+    double = tables[:, first + DOUBLE] - doubled_risk[:, hands, None] * played
+    if extras.any():
+        hit += extras[:, hands, None] * tables[:, SUITED_21]
+    paid = np.where(cases["natural_wins"][:, None], played[:, NATURAL], live[:, NATURAL])
+    stand[:, NATURAL] = cases["blackjack_pays"][:, None] * paid
+    return stand, hit, double
+
+
+def _split_choices(options: Options, played: np.ndarray, cases: Columns) -> np.ndarray:
     # Each choice is made in one of these: the unsplit hand, or the split hand with 0, 1 ... further pair cards gone.
-    sources = np.minimum(np.arange(removals) + 1, rules.removals_choosing(cases)[:, None])
-    afresh, returns, stakes = slice(sources.max(initial=0)), split(tables), split(played)
+    sources = np.minimum(np.arange(_by_split(played).shape[1]) + 1, rules.removals_choosing(cases)[:, None])
     stand, hit, double, stake = (
-        np.concatenate([unsplit[:, None, OPENING_OF], own], axis=1)
-        for unsplit, own in zip(
-            (*options, played), (*_options(returns[:, :, afresh], stakes[:, afresh]), stakes[:, afresh]), strict=True
-        )
+        np.concatenate([values[:, None, OPENING_OF], _by_split(values)[:, : sources.max(initial=0)]], axis=1)
+        for values in (*options, played)
     )
-    allowed = rules.split_may_hit(cases)[:, None, :, None, None], rules.split_may_double(cases)[:, None, :, :, None]
-    _, choices = best_of([stand, np.where(allowed[0], hit, -np.inf), np.where(allowed[1], double, -np.inf)], stake)
-    choice = choices[np.arange(len(tables))[:, None], sources]
-    for row, actions in (fixed or {}).items():
-        choice[row] = actions[np.minimum(np.arange(removals), len(actions) - 1)]
-
-    doubles = choice == DRAW_ONE
-    split_hand = np.where(choice == HIT, returns[:, HIT], returns[:, STAND])
-    np.copyto(split_hand, returns[:, DRAW_ONE], where=doubles)
-    split_hand -= stakes
-    np.add(split_hand, split_hand, out=split_hand, where=doubles)
-    return Openings(
-        dealt=dealt[:, :OPENING_COUNT],
-        live=live[:, :OPENING_COUNT],
-        played=played[:, :OPENING_COUNT],
-        options=options,
-        split_hand=split_hand,
-        split_played=stakes,
-        split_dealt=split(dealt),
-        split_returns=returns,
-        split_choice=choice,
-    )
+    may_hit, may_double = (each(cases)[:, None, :, :, None] for each in (rules.split_may_hit, rules.split_may_double))
+    _, choices = best_of([stand, np.where(may_hit, hit, -np.inf), np.where(may_double, double, -np.inf)], stake)
+    return choices[np.arange(len(played))[:, None], sources]
 
 
-def _options(returns: np.ndarray, played: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Of standing, hitting and doubling."""
-    return returns[:, STAND] - played, returns[:, HIT] - played, 2 * (returns[:, DRAW_ONE] - played)
+def _by_split(values: np.ndarray) -> np.ndarray:
+    """From [row, slot, upcard] to [row, further pair cards removed, pair, second card, upcard]."""
+    removals = (values.shape[1] - OPENING_COUNT) // SLOTS_PER_REMOVAL
+    return values[:, OPENING_COUNT:].reshape(len(values), removals, 10, 10, 10)
 
 
 @cache

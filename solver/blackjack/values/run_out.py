@@ -48,13 +48,15 @@ def short_cells(cases: Columns) -> np.ndarray:
     removals = rules.removals_needed(cases)
     tiny = np.flatnonzero(is_tiny(cases))
     if len(tiny):
-        may_hit, checked = rules.split_may_hit(cases), rules.checked_upcards(cases)
+        may_hit, checked = rules.split_may_draw(cases), rules.checked_upcards(cases)
         follows_unsplit = rules.removals_choosing(cases) == 0
         for case in tiny:
             short[case] = _short_cells(
                 *(tuple(rows[case].tolist()) for rows in (cases["shoe"], checked, removals, may_hit)),
                 *(column[case].item() for column in (cases["hit_soft_17"], cases["charlie"], follows_unsplit)),
             )
+            if cases["redoubles"][case]:
+                short[case, 2] = short[case, 1]
     return short
 
 

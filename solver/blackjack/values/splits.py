@@ -34,7 +34,9 @@ def split_values(
     limits, method = rules.hand_limits(cases), cases["split_method"]
     values = np.zeros((len(limits), 10, 10))
     if (exact := method == "exact").any():
-        values[exact] = _exact(openings.split_hand, rule_set[exact], limits[exact])
+        free = rules.free_splits(cases)[exact].astype(np.intp)
+        for bet, split_hand in enumerate(openings.split_hands):
+            values[exact] += _exact(split_hand, rule_set[exact], weights_by_bet()[:, bet][:, free, limits[exact]])
     resplits, second_cards = weighted or [rules.checked_upcards(cases)] * 2
     for limit in range(2, limits.max() + 1):
         if (which := ~exact & (limits == limit).any(axis=1)).any():
@@ -65,53 +67,64 @@ def endings(limit: int, pair_chance: Callable[[int, int], tuple[Any, Any]]) -> I
 
 
 @cache
-def exact_weights() -> np.ndarray:
-    """[further pair cards removed, limit, the second card is of the pair's rank], by inclusion and exclusion."""
+def exact_weights(first_only: bool = False) -> np.ndarray:
+    """[further pair cards removed, limit, the second card is of the pair's rank], by inclusion and exclusion.
+
+    They sum all the hands, or the first alone: the one that takes the first second card of another rank, if any does.
+    """
     weights = np.zeros((2 * _MAX_HANDS - 3, _MAX_HANDS + 1, 2))
     for limit in range(2, _MAX_HANDS + 1):
         for pairs, others, sequences in endings(limit, lambda *_: (1, 1)):
-            free_hands = pairs + 2 - others
+            known, unknown = (others > 0, others == 0) if first_only else (others, pairs + 2 - others)
             for i in range(others):
-                weights[pairs + i, limit, 0] += sequences * others * (-1) ** i * comb(others - 1, i)
-            for i in range(others + 1 if free_hands else 0):
-                weights[pairs + i, limit] += sequences * free_hands * (-1) ** i * comb(others, i)
+                weights[pairs + i, limit, 0] += sequences * known * (-1) ** i * comb(others - 1, i)
+            for i in range(others + 1 if unknown else 0):
+                weights[pairs + i, limit] += sequences * unknown * (-1) ** i * comb(others, i)
     return weights
 
 
-def second_card_weights(limits: np.ndarray, removals: int) -> np.ndarray:
-    """[further pair cards removed, pair, second card]: the exact weights, given each pair's limit."""
-    weights = exact_weights()[:removals, limits]
+@cache
+def weights_by_bet() -> np.ndarray:
+    """[removed, the hand's bet is free, the split is free, limit, second card]. The first hand's bet is never free."""
+    every, first = exact_weights(), exact_weights(first_only=True)
+    return np.array([[every, first], [0 * every, every - first]]).transpose(2, 0, 1, 3, 4).copy()
+
+
+def second_card_weights(case: Columns, removals: int) -> np.ndarray:
+    """[the bet is free, further pair cards removed, pair, second card]: the exact weights under one case's rules."""
+    weights = weights_by_bet()[:removals, :, 1 * rules.free_splits(case)[0], rules.hand_limits(case)[0]].swapaxes(0, 1)
     return np.where(_SAME_RANK, weights[..., 1:], weights[..., :1])
 
 
 @cache
-def pair_weights(limit: int) -> np.ndarray:
+def pair_weights(limit: int, first_only: bool = False) -> np.ndarray:
     """As `exact_weights`, for two of the hands together and in order: [removed, the one's second card, the other's].
 
-    A hand whose second card is known has another rank there; a free hand has any. The known hands that are not among
-    the two are written out by inclusion and exclusion.
+    A hand whose second card is known has another rank there; an unknown one has any. The known hands that are not
+    among the two are written out by inclusion and exclusion. With `first_only`, the one is the first hand.
     """
-    weights, known, free = np.zeros((2 * limit - 3, 2, 2)), np.array([1, 0]), np.array([1, 1])
+    weights, is_known, is_any = np.zeros((2 * limit - 3, 2, 2)), np.array([1, 0]), np.array([1, 1])
     for pairs, others, sequences in endings(limit, lambda *_: (1, 1)):
-        free_hands = pairs + 2 - others
-        mixed = np.outer(known, free) + np.outer(free, known)
+        rest_of_hands = pairs + 2 - others
+        known, unknown = (int(others > 0), int(others == 0)) if first_only else (others, rest_of_hands)
+        mixed = known * rest_of_hands * np.outer(is_known, is_any) + unknown * others * np.outer(is_any, is_known)
         for ways, rest in (
-            (free_hands * (free_hands - 1) * np.outer(free, free), others),
-            (free_hands * others * mixed, others - 1),
-            (others * (others - 1) * np.outer(known, known), others - 2),
+            (unknown * (rest_of_hands - 1) * np.outer(is_any, is_any), others),
+            (mixed, others - 1),
+            (known * (others - 1) * np.outer(is_known, is_known), others - 2),
         ):
             for i in range(rest + 1 if ways.any() else 0):
                 weights[pairs + i] += sequences * ways * (-1) ** i * comb(rest, i)
     return weights
 
 
-def _exact(split_hand: np.ndarray, rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
+def _exact(split_hand: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`weights` is [further pair cards removed, case, pair, the second card is of the pair's rank]."""
     paired = split_hand[:, :, np.arange(10), np.arange(10)]
     unpaired = _sum_second_cards(split_hand * ~_SAME_RANK[:, :, None])
     total = np.zeros((len(rows), 10, 10))
-    for removed in range(split_hand.shape[1]):
-        weights = exact_weights()[removed, limits]
-        total += weights[:, :, :1] * unpaired[rows, removed] + weights[:, :, 1:] * paired[rows, removed]
+    for removed, own in enumerate(weights[: split_hand.shape[1]]):
+        total += own[:, :, :1] * unpaired[rows, removed] + own[:, :, 1:] * paired[rows, removed]
     return total
 
 
@@ -149,7 +162,7 @@ def estimate_parts(
     shares = np.where(shares.any(axis=2, keepdims=True), shares, counts)
     shares = _ratio(shares, _sum_second_cards(shares)[:, :, None])
 
-    value, played = openings.split_hand[rows, : limit - 1], openings.split_played[rows, : limit - 1]
+    value, played = openings.split_hands[0][rows, : limit - 1], openings.split_played[rows, : limit - 1]
     any_second = _ratio(_sum_second_cards(value), _sum_second_cards(played))
     other_second = _sum_second_cards(shares[:, None] * _ratio(value, played))
     return EstimateParts(pair_chance, any_second, other_second)

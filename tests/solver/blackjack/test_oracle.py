@@ -74,7 +74,7 @@ def unsplit_cell(shoe, hand, upcard, action, rules):
     table = oracle.Table(shoe, upcard, **rules)
     unseen = oracle.remove(table.pile, *hand)
     try:
-        return float(table.value(hand, unseen, action, may_be_natural=True)) if table.holes(unseen) else np.nan
+        return float(table.value(oracle.Hand(hand), unseen, action)) if table.holes(unseen) else np.nan
     except oracle.OutOfCards:
         return np.nan
 

@@ -68,11 +68,13 @@ def compare(
     """
     if tolerance is not None and not (as_number(tolerance) or 0) > 0:
         raise InputError(f"tolerance must be a number above 0, not {show(tolerance)}.")
-    one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
+    case = one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
     possible = readings(Path(table))
     stated = {key for key, value in parameters.items() if value is not None} | set(
         RULES.read(parameters.get("rules") or "")
     )
+    if case["free_split"][0]:  # which has no estimates
+        stated.add("split_method")
     sweep = {key: values for key, values in _SEARCHED.items() if key not in stated}
     job = job_from_dict({"game": BLACKJACK.name, "case": [parameters], "sweep": sweep})
     cases = job.cases(np.arange(job.case_count))

@@ -25,7 +25,7 @@ Vector = Any
 
 class Sums(NamedTuple):
     hands: np.ndarray
-    needed: np.ndarray  # [hand]
+    needed: np.ndarray  # [hand], with a bit for each payout
     # Arrays of vectors.
     left: np.ndarray  # [rank, cards gone]
     ways: np.ndarray
@@ -60,7 +60,7 @@ def fill_stand_returns(family: Family, plan: Steps, upcard: int, removals: int, 
         standing = inner_cards = -1
         # Members are in order of standing, and then of their cards of the inner rank.
         for index in family.members[group.first_member : group.end_member]:
-            if not sums.needed[index]:
+            if not sums.needed[index] >> payout & 1:
                 continue
             hand = sums.hands[index]
             if standing < 0:

@@ -9,14 +9,14 @@ from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums,
 from cutcard.solver.blackjack.kernels.cpu.plan import steps_of
 from cutcard.solver.blackjack.kernels.cpu.player import EVERY_LANE, STYLE, Player, solve_family
 from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, Request, policy_layers
-from cutcard.solver.blackjack.payoffs import ENDINGS
+from cutcard.solver.blackjack.payoffs import DEALER_NATURAL
 from cutcard.solver.blackjack.plan.dealer import (
     MOST_DEALER_CARDS,
     MOST_FOR_AN_UPCARD,
     OUTCOMES,
     finishes,
 )
-from cutcard.solver.blackjack.plan.decisions import ROOTS, stacked
+from cutcard.solver.blackjack.plan.decisions import origin_of, stacked
 from cutcard.solver.blackjack.plan.hands import all_hands, inner_rank_for
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN, WIDE_SPAN, tables_of_shoes
@@ -62,7 +62,7 @@ class CpuKernels:
 
     def ending_chances(self, deal: Deal, cards: np.ndarray) -> np.ndarray:
         chances, rows = _chances(deal, cards)
-        return chances[rows, :, :ENDINGS]
+        return chances[rows]
 
     def tally_pairs(self, deal: Deal, holdings: Holdings, mixes: np.ndarray, kinds: int) -> np.ndarray:
         # In this order neighbouring pairs have neighbouring unions, which are then in the cache.
@@ -75,18 +75,17 @@ class CpuKernels:
         ends = (mixes.any(axis=(2, 3)) * np.arange(1, deal.removals + 1)).max(axis=1)
         chances, rows = _chances(deal, unions[:count])
         tallies.add_pairs(holdings, mixed, ends, rows.take(union_of), chances.ravel(), half)
-        return (half + half.swapaxes(0, 1))[..., :ENDINGS]
+        return half + half.swapaxes(0, 1)
 
 
 def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
-    tables = np.zeros((len(request.plays), ROOTS, request.slots, 10))
-    plans = [
-        steps_of(family.pair_rank, request.hit_soft_17, tuple(request.payouts.tolist()))
-        for family, _ in request.families
-    ]
+    tables = np.zeros((len(request.plays), request.roots, request.slots, 10))
+    payouts = tuple(request.payouts.tolist())
+    plans = [steps_of(family.pair_rank, request.hit_soft_17, payouts) for family, _ in request.families]
     nodes, _, options = stacked(request.graphs)
+    by_origin = np.ascontiguousarray(options.swapaxes(0, 1))
     # Room for as many removals as a family has, and no more, keeps its returns close together.
-    rooms = {removals: _room(removals, len(request.payouts), nodes.shape[1]) for _, removals in request.families}
+    rooms = {removals: _room(removals, len(payouts), nodes.shape[1]) for _, removals in request.families}
     fixed = request.policies * MASK.type(EVERY_LANE)
     for first in range(0, len(request.counts), LANES):
         shoes = tables_of_shoes(request.counts[first : first + LANES])
@@ -97,7 +96,9 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
         reached = np.empty((len(styles), nodes.shape[1]), MASK)
         for (family, removals), plan in zip(request.families, plans, strict=True):
             sums, returns = rooms[removals]
-            player = Player(nodes, options, styles, taken, reached, *returns)
+            player = Player(
+                nodes, by_origin[origin_of(family, len(by_origin))], request.roots, styles, taken, reached, *returns
+            )
             solve_family(family, plan, removals, sums, player, tables)
         if policies is not None:
             for style, lane in np.argwhere(styles["rows"] >= 0).tolist():
@@ -110,7 +111,7 @@ def _room(removals: int, payouts: int, nodes: int) -> tuple[Sums, tuple[np.ndarr
     hands = all_hands()
     sums = Sums(
         hands=hands,
-        needed=np.empty(len(hands), bool),
+        needed=np.empty(len(hands), np.uint8),
         left=empty_lanes(11, SPAN),
         ways=empty_lanes(11, SPAN),
         pair_ways=aligned(SPAN * SPAN * LANES),
@@ -137,15 +138,15 @@ def _styles(plays: np.ndarray, first_shoe: int, fixed: np.ndarray) -> tuple[np.n
         rows.setdefault(tuple(style), [-1] * LANES)[shoe - first_shoe] = row
     styles = np.zeros(len(rows), STYLE)
     policies: list[np.ndarray] = []
-    for index, ((graph, choosing, policy), own) in enumerate(rows.items()):
+    for index, ((graph, choosing, policy, checked), own) in enumerate(rows.items()):
         lanes, layers = sum(1 << lane for lane, row in enumerate(own) if row >= 0), policy_layers(choosing)
-        styles[index] = graph, choosing, policy < 0, sum(map(len, policies)), lanes, own
+        styles[index] = graph, choosing, checked, policy < 0, sum(map(len, policies)), lanes, own
         policies.append(np.zeros((layers, *fixed.shape[1:]), MASK) if policy < 0 else fixed[policy:][:layers])
     return styles, np.concatenate(policies)
 
 
 def _chances(deal: Deal, packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """[row, removal, ending], with the endings padded to a vector; and the row of each multiset."""
+    """[row, removal, ending], where the endings and the natural fill a vector; and the row of each multiset."""
     ways = deal.shoe["ways"]
     pair_ways = ways[deal.pair_rank] * ways[ALL_RANKS][_SPAN_SUMS]
     shoe = tallies.Shoe(deal.shoe["left"], ways, deal.pair_rank, inner_rank_for(deal.pair_rank), pair_ways.ravel())
@@ -158,8 +159,10 @@ def _chances(deal: Deal, packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order = _group_order(packed, deal.pair_rank)
     rows, chances = np.empty(len(packed), np.int32), empty_lanes(len(packed), deal.removals)
     rows[order] = np.arange(len(packed))
-    dealer = tallies.upcard_plan(deal.pair_rank, deal.hit_soft_17, deal.upcard)
+    dealer = tallies.upcard_plan(deal.pair_rank, deal.hit_soft_17, deal.with_22, deal.upcard)
     tallies.fill_chances(packed[order], shoe, dealer, room, chances)
+    if (naturals := deal.natural_chances(packed[order])).any():
+        chances[..., DEALER_NATURAL] = naturals
     return chances, rows
 
 

@@ -1,6 +1,6 @@
 """The player's decisions in Numba, with a shoe in each lane.
 
-An option's return is factor * source(hand) plus its children's returns, and a node's is that of the option taken.
+An option's return is that of its sources and its children, and a node's is that of the option taken.
 Most split hands follow decisions that are already made, and so come to few of the nodes. Those are marked first, from
 the roots down. Only their hands are then summed against the dealer, and only they are played, children first.
 """
@@ -13,7 +13,7 @@ from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, TEN
 from cutcard.solver.blackjack.kernels.cpu.dealer import Sums, Vector, fill_family_factors, fill_stand_returns
 from cutcard.solver.blackjack.kernels.cpu.plan import Steps
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, TIE, policy_layer
-from cutcard.solver.blackjack.plan.decisions import DEALT, NOTHING, ROOTS, STANDING
+from cutcard.solver.blackjack.plan.decisions import DEALT, NOTHING, PLAYED, STANDING, root_step
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.shoes import ALL_RANKS
 from cutcard.solver.cpu.jit import helper, kernel
@@ -22,15 +22,19 @@ from cutcard.solver.cpu.simd import LANES, greater, keep_rolled, load, select, s
 EVERY_LANE = 2**LANES - 1
 # A way of playing that some of the lanes share. `rows` has each lane's hand table, or -1.
 STYLE = np.dtype(
-    [*((name, "i8") for name in ("graph", "choosing", "chooses", "first_layer", "lanes")), ("rows", "i8", (LANES,))],
+    [
+        *((name, "i8") for name in ("graph", "choosing", "checked", "chooses", "first_layer", "lanes")),
+        ("rows", "i8", (LANES,)),
+    ],
     align=True,
 )
-_policy_layer = helper(policy_layer)
+_policy_layer, _root_step = helper(policy_layer), helper(root_step)
 
 
 class Player(NamedTuple):
     nodes: np.ndarray  # [graph, node]
-    options: np.ndarray  # [graph, option]
+    options: np.ndarray  # [graph, option], for the family's origin
+    roots: int
     styles: np.ndarray
     # Masks of lanes.
     taken: np.ndarray  # [layer, upcard, option]
@@ -46,7 +50,7 @@ def solve_family(family: Family, plan: Steps, removals: int, sums: Sums, player:
     fill_family_factors(family, sums)
     for upcard in range(10):
         for hand in range(len(sums.needed)):
-            sums.needed[hand] = False
+            sums.needed[hand] = 0
         for index in range(len(player.styles)):
             _mark(family, upcard, player.styles[index], player, player.reached[index], sums.needed)
         for payout in range(len(sums.stand)):
@@ -62,9 +66,11 @@ def _mark(family: Family, upcard: int, style: Any, player: Player, reached: np.n
     taken = player.taken[style.first_layer, upcard]
     # A hand that chooses must try every option.
     tries_all = style.choosing > 0 if family.other_pair_cards else style.chooses > 0
+    # Unsplit hands also choose for the nodes that only split hands come to.
+    everywhere = style.lanes if tries_all and not family.other_pair_cards else 0
     for index in range(len(nodes)):
-        reached[index] = 0
-    for root in range(ROOTS if family.may_draw else 1):
+        reached[index] = everywhere
+    for root in range(0, player.roots, _root_step(family)):
         for opening in family.openings:
             _mark_option(options[root * OPENING_COUNT + opening], style.lanes, reached, needed)
     for index in range(len(nodes) - 1, -1, -1):
@@ -78,7 +84,7 @@ def _mark(family: Family, upcard: int, style: Any, player: Player, reached: np.n
 @helper
 def _mark_option(option: Any, lanes: int, reached: np.ndarray, needed: np.ndarray) -> None:
     if option.source >= STANDING:
-        needed[option.hand] = True
+        needed[option.hand] |= (3 if option.extra else 1) << option.source - STANDING
     for rank in range(option.draws):
         reached[option.child[rank]] |= lanes
         keep_rolled()
@@ -90,6 +96,7 @@ def _play(
 ) -> None:
     """Fill `player.returns`. A lane that does not come to a node gets a meaningless number, which it never uses."""
     nodes, options = player.nodes[style.graph], player.options[style.graph]
+    is_checked = style.checked >> upcard & 1
     afresh = (style.choosing if family.other_pair_cards else 1) * style.chooses
     for index in range(len(nodes)):
         if not reached[index]:
@@ -101,7 +108,7 @@ def _play(
             if removed < afresh:
                 margin = splat(TIE) * _chance(family, sums.hands[node.hand], removed, upcard, False, sums)
                 for number in range(node.first_option, node.end_option):
-                    found = _return_of(family, options[number], removed, upcard, player, sums)
+                    found = _return_of(family, options[number], removed, upcard, is_checked, player, sums)
                     better = np.uint8(EVERY_LANE) if number == node.first_option else greater(found, best + margin)
                     best = select(better, found, best)
                     for earlier in range(node.first_option, number):
@@ -110,19 +117,23 @@ def _play(
             else:
                 for number in range(node.first_option, node.end_option):
                     if taken[number] & reached[index]:
-                        found = _return_of(family, options[number], removed, upcard, player, sums)
+                        found = _return_of(family, options[number], removed, upcard, is_checked, player, sums)
                         best = select(taken[number], found, best)
             store(player.returns, (index, removed), best)
 
 
 @helper
-def _return_of(family: Family, option: Any, removed: int, upcard: int, player: Player, sums: Sums) -> Vector:
+def _return_of(
+    family: Family, option: Any, removed: int, upcard: int, is_checked: int, player: Player, sums: Sums
+) -> Vector:
     total = splat(0.0)
     if option.source >= STANDING:
         total = splat(option.factor) * load(sums.stand, (option.source - STANDING, option.hand, removed))
+        if option.extra:
+            total = total + splat(option.extra) * load(sums.stand, (option.source - STANDING + 1, option.hand, removed))
     elif option.source != NOTHING:
-        hand = sums.hands[option.hand]
-        total = splat(option.factor) * _chance(family, hand, removed, upcard, option.source == DEALT, sums)
+        with_natural = option.source == DEALT or (option.source == PLAYED and not is_checked)
+        total = splat(option.factor) * _chance(family, sums.hands[option.hand], removed, upcard, with_natural, sums)
     for rank in range(option.draws):
         total = total + load(player.returns, (option.child[rank], removed))
         keep_rolled()
@@ -150,11 +161,12 @@ def _report(
     family: Family, upcard: int, removals: int, style: Any, player: Player, sums: Sums, tables: np.ndarray
 ) -> None:
     """Copy the roots' returns out of the lanes."""
-    for root in range(ROOTS if family.may_draw else 1):
+    is_checked = style.checked >> upcard & 1
+    for root in range(0, player.roots, _root_step(family)):
         for place in range(len(family.openings)):
             option = player.options[style.graph, root * OPENING_COUNT + family.openings[place]]
             for removed in range(removals):
-                store(player.reported, 0, _return_of(family, option, removed, upcard, player, sums))
+                store(player.reported, 0, _return_of(family, option, removed, upcard, is_checked, player, sums))
                 slot = family.first_slot + removed * SLOTS_PER_REMOVAL + place
                 for lane in range(LANES):
                     if style.rows[lane] >= 0:

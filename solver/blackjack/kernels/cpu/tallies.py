@@ -32,9 +32,9 @@ class UpcardPlan(NamedTuple):
 
 
 @cache
-def upcard_plan(pair_rank: int, hit_soft_17: bool, upcard: int) -> UpcardPlan:
+def upcard_plan(pair_rank: int, hit_soft_17: bool, with_22: bool, upcard: int) -> UpcardPlan:
     """Terms come by prefix, so that one seldom waits for the last one's addition to the same bin."""
-    dealer = dealer_plan(pair_rank, hit_soft_17, False)
+    dealer = dealer_plan(pair_rank, hit_soft_17, with_22)
     (first_prefix, first_bin, first_cell), (end_prefix, end_bin, end_cell) = dealer.upcards[upcard:][:2].tolist()
     own = np.sort(dealer.terms[(first_bin <= dealer.terms["bin"]) & (dealer.terms["bin"] < end_bin)], order="prefix")
     terms = np.zeros(len(own), _TERM)
@@ -91,14 +91,13 @@ def add_pairs(
 ) -> None:
     """Half of the tally, which its transpose completes. `chances` is flat.
 
-    `mixed[holding, mix, removal, class]` is a holding's weights, already summed with the mixes. There are two classes.
+    `mixed[holding, mix, removal, class]` is a holding's weights, already summed with the mixes. Classes come in twos.
     A mix has no weight from the removal `ends[mix]` on.
     """
     pair, union_size = 0, mixed.shape[2] * LANES
     for one in range(len(holdings.cards)):
         for other in range(one, len(holdings.cards)):
             share, start = 0.5 if one == other else 1.0, union_of[pair] * union_size
-            first, second = share * holdings.weights[other, 0], share * holdings.weights[other, 1]
             # The unions come in no order, and are too many for the cache.
             soon = union_of[min(pair + _PAIRS_AHEAD, len(union_of) - 1)] * union_size
             for place in range(soon, soon + union_size, LANES):
@@ -106,10 +105,12 @@ def add_pairs(
                 keep_rolled()
             for mix in range(len(ends)):
                 own, total = mixed[one, mix], splat(0.0)
-                for removed in range(ends[mix]):
-                    weight = own[removed, 0] * first + own[removed, 1] * second
-                    total = multiply_add(splat(weight), load_at(chances, start + removed * LANES), total)
-                    keep_rolled()
+                for place in range(0, own.shape[1], 2):
+                    first, second = share * holdings.weights[other, place], share * holdings.weights[other, place + 1]
+                    for removed in range(ends[mix]):
+                        weight = own[removed, place] * first + own[removed, place + 1] * second
+                        total = multiply_add(splat(weight), load_at(chances, start + removed * LANES), total)
+                        keep_rolled()
                 kinds = holdings.kinds[one], holdings.kinds[other], mix
                 store(tally, kinds, load(tally, kinds) + total)
             pair += 1
