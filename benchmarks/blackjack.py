@@ -1,4 +1,4 @@
-"""Time four blackjack sweeps, beside a peer if one is given. docs/performance.md has the method."""
+"""Time five blackjack sweeps, beside a peer if one is given. docs/performance.md has the method."""
 
 import argparse
 import shlex
@@ -13,7 +13,7 @@ import cutcard
 from benchmarks.timing import ratios, spread, time_cutcard
 
 OUTPUTS = ["round_ev", "split_ev"]
-JOBS = ("fixed", "shoes", "variance", "rules")
+JOBS = ("fixed", "shoes", "variance", "rules", "spanish")
 RULES = {
     "decks": {"from": 1, "to": 8},
     "hit_soft_17": [False, True],
@@ -28,13 +28,14 @@ RULES = {
 
 
 def write_job(name: str, folder: Path, scale: float = 1) -> Path:
-    def shoes(count: int) -> dict:
-        return {"count": max(round(count * scale), 1), "cards_left": {"from": 104, "to": 312}}
+    def shoes(count: int, fewest: int = 104, most: int = 312) -> dict:
+        return {"count": max(round(count * scale), 1), "cards_left": {"from": fewest, "to": most}}
 
     jobs: dict[str, dict] = {
         "fixed": {"outputs": ["round_ev"], "shoes": shoes(300_000), "sweep": {"strategy": "total"}},
         "shoes": {"outputs": OUTPUTS, "shoes": shoes(2000)},
         "variance": {"outputs": ["round_ev", "round_variance"], "shoes": shoes(300)},
+        "spanish": {"outputs": OUTPUTS, "shoes": shoes(2000, 96, 288), "sweep": {"rules": "SP21"}},
         "rules": {"outputs": OUTPUTS, "sweep": RULES},
     }
     path = folder / f"{name}.toml"
@@ -66,7 +67,7 @@ def measure(job: Path, options: argparse.Namespace, rng: np.random.Generator) ->
     # Taking turns spreads a shared machine's slow spells over all contenders.
     for _ in range(options.repeats):
         one.append(time_cutcard(job, output, options.backend, 1))
-        if options.peer:
+        if options.peer and job.stem != "spanish":  # which the peer cannot solve
             peer.append(run_peer(options.peer, output, options.sample, rng))
         many.append(time_cutcard(job, output, options.backend, options.threads))
 

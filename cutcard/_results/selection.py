@@ -11,7 +11,7 @@ import pandas
 import xarray
 
 from cutcard._api import load
-from cutcard.jobs.spec.job import case_keys
+from cutcard.jobs.spec.job import OWN_COLUMN, case_keys
 from cutcard.jobs.spec.toml_text import parse_toml
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.parameters import Flag, Number, Shorthand, number_or_text
@@ -50,6 +50,11 @@ def names_of(tables: xarray.Dataset, role: str) -> list[str]:
     return sorted(stored, key=lambda name: order.index(name) if name in order else 0.5)
 
 
+def has_parameter(tables: xarray.Dataset, name: str) -> bool:
+    """A file from an earlier release lacks the later parameters, and may have a user's column under such a name."""
+    return name in tables and tables[name].attrs.get("description") != OWN_COLUMN
+
+
 def job_of(tables: xarray.Dataset) -> dict[str, Any]:
     return parse_toml(tables.attrs.get("job", ""))
 
@@ -79,7 +84,8 @@ def varied(tables: xarray.Dataset) -> list[str]:
 def _shoes_follow_from_decks(tables: xarray.Dataset) -> bool:
     removed = [text.count(",") + bool(text) for text in tables.remove.values] if "remove" in tables else 0
     decks = tables.decks.values
-    return bool((np.isinf(decks) | (tables.shoe.values.sum(axis=1) + removed == 52 * decks)).all())
+    in_a_deck = np.where(tables.deck.values == "spanish", 48, 52) if has_parameter(tables, "deck") else 52
+    return bool((np.isinf(decks) | (tables.shoe.values.sum(axis=1) + removed == in_a_deck * decks)).all())
 
 
 def find_column(tables: xarray.Dataset, name: str) -> str:

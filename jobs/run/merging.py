@@ -19,7 +19,7 @@ def merge(
     count, cautions = job.case_count if rows is None else len(rows), Counter[str]()
     backends: set[int] = set()
     devices: set[str] = set()
-    with writing(target, tables_of(job), count, job.chunks(rows=rows), groups_of(job), scratch, rows) as writer:
+    with writing(target, tables_of(job), count, job.stored_chunks(rows), groups_of(job), scratch, rows) as writer:
         for piece in pieces:
             places = piece.rows if rows is None else np.searchsorted(rows, piece.rows)
             # A run that is stopped as it saves may save some cases twice.

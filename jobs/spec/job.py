@@ -24,6 +24,7 @@ _CASES_PER_CHUNK = 65_536
 _CASES_TRIED_FIRST = 64
 
 NAME = Text("name", "", "the case's label")
+OWN_COLUMN = "a column of the user's own"
 
 
 @dataclass(frozen=True)
@@ -101,15 +102,16 @@ class Job:
 
     def _complete(self, rows: np.ndarray, check_size: bool = False) -> Columns:
         listed, drawn, *swept = np.unravel_index(rows, self._shape)
-        columns = {name: rows_of(column, listed) for name, column in self.listed.columns.items()}
+        names = [name for name in self.listed.columns if name not in self._in_place_of_parameters]
+        columns = {name: rows_of(self.listed.columns[name], listed) for name in names}
         columns |= {
             name: rows_of(values, index) for (name, values), index in zip(self.sweep.items(), swept, strict=True)
         }
-        for parameter in self.parameters:
+        for parameter in (*self.game.parameters, *self.parameters):
             if parameter.name not in columns:
                 columns[parameter.name] = repeated(as_column(parameter, [parameter.unset]), len(rows))
         if self.game.shorthand and self.game.shorthand.name in columns:
-            given = {name: rows_of(flags, listed) for name, flags in self.listed.given.items()}
+            given = {name: rows_of(flags, listed) for name, flags in self.listed.given.items() if name in names}
             columns = spelled_out(
                 self.game.shorthand, columns, given | dict.fromkeys(self.sweep, np.ones(len(rows), bool))
             )
@@ -123,12 +125,20 @@ class Job:
             sweep = " with the sweep" if self.sweep else ""
             raise InputError(f"{self.listed.place(listed[error.index])}{sweep}: {error}") from None
 
-    def chunks(self, check_size: bool = False, rows: np.ndarray | None = None) -> Iterator[Columns]:
-        """All cases in order, or those of `rows`, some at a time."""
-        count = self.case_count if rows is None else len(rows)
-        for start in range(0, count, _CASES_PER_CHUNK):
-            part = np.arange(start, min(start + _CASES_PER_CHUNK, count))
-            yield self.cases(part if rows is None else rows[part], check_size)
+    @property
+    def _in_place_of_parameters(self) -> list[str]:
+        return [name for name in self.kept if name in self.game.later_parameters and name in self.listed.columns]
+
+    def chunks(self, check_size: bool = False) -> Iterator[Columns]:
+        """All cases in order, some at a time."""
+        return (self.cases(rows, check_size) for rows in _in_chunks(self.case_count))
+
+    def stored_chunks(self, rows: np.ndarray | None = None) -> Iterator[Columns]:
+        """Likewise, or only those of `rows`, with each column as a result file has it."""
+        for part in _in_chunks(self.case_count if rows is None else len(rows)):
+            own = part if rows is None else rows[part]
+            listed = own // (self.case_count // self.listed.count)
+            yield self.cases(own) | {name: self.listed.columns[name][listed] for name in self._in_place_of_parameters}
 
     @cached_property
     def axis_labels(self) -> Columns:
@@ -136,8 +146,8 @@ class Job:
         axes = [axis for result in self.game.results if result.name in self.outputs for axis in result.axes]
         found: Columns = {}
         for name, labels_of in {axis.name: axis.labels_of for axis in axes}.items():
-            for start in range(0, self.case_count, _CASES_PER_CHUNK) if labels_of else ():
-                labels = labels_of(self._complete(np.arange(start, min(start + _CASES_PER_CHUNK, self.case_count))))  # type: ignore[misc]
+            for rows in _in_chunks(self.case_count) if labels_of else ():
+                labels = labels_of(self._complete(rows))  # type: ignore[misc]
                 found[name] = np.union1d(found.get(name, labels), labels)
                 if len(found[name]) > MAX_LABELS:
                     raise InputError(
@@ -180,6 +190,10 @@ class Job:
         return digest.hexdigest()
 
 
+def _in_chunks(count: int) -> Iterator[np.ndarray]:
+    return (np.arange(start, min(start + _CASES_PER_CHUNK, count)) for start in range(0, count, _CASES_PER_CHUNK))
+
+
 def as_column(parameter: Parameter, values: Sequence[Any]) -> np.ndarray:
     return np.array(values, dtype=parameter.dtype)
 
@@ -190,8 +204,8 @@ def case_keys(game: Game, kept: Sequence[str] = ()) -> Mapping[str, Parameter]:
 
 @lru_cache(maxsize=16)
 def _case_keys(game: Game, kept: tuple[str, ...]) -> Mapping[str, Parameter]:
-    own = [Text(name, "", "a column of the user's own") for name in kept]
-    return {each.name: each for each in (NAME, *own, *filter(None, [game.shorthand]), *game.parameters)}
+    own = [Text(name, "", OWN_COLUMN) for name in kept]
+    return {each.name: each for each in (NAME, *own, *filter(None, [game.shorthand]), *game.parameters, *own)}
 
 
 def find_parameter(game: Game, key: object, kept: Sequence[str] = ()) -> Parameter:

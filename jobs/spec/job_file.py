@@ -183,7 +183,7 @@ def _kept(game: Game, given: object) -> tuple[str, ...]:
     if not isinstance(given, list) or not all(isinstance(name, str) for name in given):
         raise InputError(f'keep must be a list of column names, such as ["notes"], not {show(given)}.')
     labels = [label for each in game.parameters if each.axis for label in each.axis.labels]
-    taken = {plain_name(name) for name in (*reserved_names(game), *labels)}
+    taken = {plain_name(name) for name in (*reserved_names(game), *labels) if name not in game.later_parameters}
     for name in given:
         if plain_name(name) in taken:
             raise InputError(

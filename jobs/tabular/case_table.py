@@ -94,6 +94,7 @@ def _check_shape(sheet: Sheet, chunk: list[tuple[int, list[str]]], count: int) -
 def _sources(header: list[str], game: Game, kept: Sequence[str]) -> dict[Parameter, list[int]]:
     """The columns that give each parameter: one, or for a list such as a shoe, one for each label."""
     keys, unread = {plain_name(name): each for name, each in case_keys(game, kept).items()}, {}
+    keys |= {plain_name(name): case_keys(game, kept)[name] for name in kept}
     for column, name in enumerate(map(plain_name, header)):
         if name in unread:
             raise InputError(f"there are two columns {show(header[column])}. Keep one.")

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from cutcard.gpu_kernels.runtime.device import Gpu
-from cutcard.solver.blackjack import routing
+from cutcard.solver.blackjack import routing, variants
 from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.inputs.random_shoes import read_shoes
 from cutcard.solver.blackjack.inputs.rule_notation import implied_keys, read_rules
@@ -51,6 +51,7 @@ BLACKJACK = Game(
     thread_seconds=routing.thread_seconds,
     route=routing.route,
     shorthand=RULES,
+    later_parameters=("deck", *(each.name for each in variants.PARAMETERS)),
     check_given=check_given,
     draws=("shoes", read_shoes),
 )

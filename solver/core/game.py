@@ -103,6 +103,8 @@ class Game:
         None
     )
     shorthand: Shorthand | None = None
+    # Parameters that the first release lacked. A job may keep a column of its own under such a name, in its place.
+    later_parameters: tuple[str, ...] = ()
     # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
     check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None
     # The name of a job's table that draws cases at random, and its reader, which raises InputError.

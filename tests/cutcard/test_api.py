@@ -15,7 +15,7 @@ def test_solve_labels_its_results():
     ("game", "arguments", "message"),
     [
         ("black jack", {}, "Did you mean 'blackjack'"),
-        ("blackjack", {"deck": 2}, "Did you mean 'decks'"),
+        ("blackjack", {"deks": 2}, "Did you mean 'decks'"),
         ("blackjack", {"decks": [1, 2]}, "whole number"),
         ("blackjack", {"decks": 1, "shoe": [4] * 10}, "both given"),
         ("blackjack", {"outputs": ["ev"]}, "no result 'ev'"),

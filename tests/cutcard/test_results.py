@@ -137,7 +137,7 @@ def test_show(files):
     for arguments, message in (
         (["--where", "decks=2"], "are 1, 6"),
         (["--table", "chart"], "8 are chosen"),
-        (["--sort", "deck"], "Did you mean"),
+        (["--sort", "deks"], "Did you mean"),
     ):
         assert message in command("show", path, *arguments, status=2)
 

@@ -15,6 +15,7 @@ PROGRAMS = {
     "probe": PROBE,
     "blackjack": cuda_kernels.program(),
     "dealer": cuda_kernels.dealer_program(hit_soft_17=True, with_22=False),
+    "dealer with 22": cuda_kernels.dealer_program(hit_soft_17=True, with_22=True),
     "poker": poker.PROGRAM,
 }
 

@@ -157,7 +157,7 @@ def test_a_shoe_as_ten_columns_in_any_order(tmp_path):
     [
         ("", "no cases"),
         ("decks\n", "no cases"),
-        ("deck\n1\n", "line 1: .*Did you mean 'decks'"),
+        ("deks\n1\n", "line 1: .*Did you mean 'decks'"),
         ("decks,decks\n1,2\n", "two columns"),
         ("decks\n1\n\nsix\n", "line 4, column decks: .*not 'six'"),
         ("decks\n1_0\n", "line 2, column decks"),

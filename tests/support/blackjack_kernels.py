@@ -6,6 +6,7 @@ import numpy as np
 
 from cutcard.jobs.spec.job_file import job_from_dict
 from cutcard.solver.blackjack.payoffs import PAYOUT
+from cutcard.solver.blackjack.shoes import counts_of
 from cutcard.solver.blackjack.stages import Stages
 from cutcard.solver.blackjack.strategy.compiled import polynomial_of
 from cutcard.solver.blackjack.strategy.fixed import strategy_keys
@@ -20,7 +21,7 @@ def by_polynomial(cases, kernels):
     """`round_ev` of cases that share a fixed strategy, however few they are."""
     columns = columns_of(cases)
     (key,), _ = strategy_keys(columns)
-    return kernels.evaluate(polynomial_of(key), columns["shoe"])
+    return kernels.evaluate(polynomial_of(key), counts_of(columns))
 
 
 def request_with_payouts(payout):

@@ -9,7 +9,7 @@ import pandas
 import xarray
 
 from cutcard._api import solve
-from cutcard._results.selection import Results, column, names_of, need, with_case_axis
+from cutcard._results.selection import Results, column, has_parameter, need, with_case_axis
 from cutcard.solver.blackjack.cards import DECKS
 from cutcard.solver.blackjack.parameters import RULE_NAMES, STRATEGIES
 from cutcard.solver.core.errors import InputError, show
@@ -57,8 +57,7 @@ def betting_correlation(system: System, **parameters: Any) -> float:
 def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
     """The one set of rules that all these shoes are played under. A user's chart gives way to the best one."""
     need(tables, "shoe")
-    # A file from an earlier release lacks the later parameters.
-    names = ["decks", *(name for name in (*RULE_NAMES, "strategy") if name in names_of(tables, "parameter"))]
+    names = ["decks", *(name for name in (*RULE_NAMES, "strategy") if has_parameter(tables, name))]
     values = {name: pandas.unique(column(tables, name)).tolist() for name in names}
     if mixed := [name for name in names if len(values[name]) != 1]:
         raise InputError(f"these shoes differ in {', '.join(mixed)}. Choose one value of each with --where.")

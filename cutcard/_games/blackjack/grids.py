@@ -74,10 +74,11 @@ def section_title(chart: np.ndarray, kind: str, section: Section) -> str:
     """A section by number of cards says so, and the last of them that it is for longer hands too."""
     alike = [each for each in SECTIONS if each._replace(cards=section.cards) == section]
     most_cards = max(each.cards for each in alike if totals_in(chart, each).max() >= 0)
-    words = [kind, section.title]
+    words = section.title.replace(",", " and")
     if most_cards > 2 and section.cards == 2 and kind != "pair":
-        words.append("2 cards")
-    return ", ".join(filter(None, words)) + " or more" * (section.cards == most_cards > 2)
+        words = f"{words} and 2 cards" if words else "2 cards"
+    # With no commas, a title can be typed into a CSV file as it is.
+    return f"{kind} ({words}{' or more' * (section.cards == most_cards > 2)})" if words else kind
 
 
 def _further_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:

@@ -39,7 +39,7 @@ def draw_chart(figure: Any, tables: xarray.Dataset) -> None:
     chart = grids.strategy_chart(case)
     titles = list(chart.sections)
     # The first three sections have a line of their own, and then each kind of hand has its hard and soft totals.
-    further = [list(run) for _, run in groupby(titles[3:], lambda title: title.partition(",")[2])]
+    further = [list(run) for _, run in groupby(titles[3:], lambda title: title.partition(" ")[2])]
     lines = [titles[:3], *([*one, *other] for one, other in zip_longest(further[::2], further[1::2], fillvalue=()))]
     heights = [max(len(chart.sections[title]) for title in line) + 3 for line in lines]
     columns = max(map(len, lines))

@@ -1,10 +1,12 @@
 """Blackjack rules as players write them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import xarray
 
+from cutcard._results.selection import has_parameter
 from cutcard.jobs.spec.job_file import one_case_job
 from cutcard.solver.blackjack.game import BLACKJACK, RULES
 from cutcard.solver.blackjack.inputs.rule_notation import write_rules
@@ -23,6 +25,11 @@ def format_rules(case: Mapping[Any, Any]) -> str:
         return write_rules({name: column[:1].tolist()[0] for name, column in columns.items()})
     if case.attrs.get("game") != BLACKJACK.name or np.ndim(case["decks"]):
         raise InputError("format_rules takes one case of blackjack. Pick it first, as in tables.isel(case=0).")
+    tables = cast(xarray.Dataset, case)
     return write_rules(
-        {each.name: case[each.name].values.tolist() for each in BLACKJACK.parameters if each.name in case}
+        {
+            each.name: case[each.name].values.tolist()
+            for each in BLACKJACK.parameters
+            if has_parameter(tables, each.name)
+        }
     )

@@ -26,8 +26,9 @@ from cutcard.solver.blackjack.cards import ACE, RANKS
 from cutcard.solver.blackjack.plan.dealer import dealer_terms
 
 _MULTISETS = range(ACES_PER_ROW)
-# Three resident blocks of 128 threads leave each thread 168 registers. An ace and a two have more factors.
-_BLOCKS = (2, 2, *[3] * 8)
+# Three resident blocks of 128 threads leave each thread 168 registers. The lowest upcards have more factors, and get two
+# blocks: an ace and a two, and with the terms of 22 a three as well.
+_LOW_UPCARDS = 2
 _KERNEL = """
 extern "C" __global__ void __launch_bounds__(THREADS, {blocks}) sum_upcard_{upcard}(
     const double* __restrict__ ways, const int* __restrict__ sizes, int shoe_count, const Row* __restrict__ rows,
@@ -54,7 +55,7 @@ def dealer_source(hit_soft_17: bool, with_22: bool) -> str:
         for ending in np.unique(terms.endings[own]).tolist():
             these = terms.endings[own] == ending
             lines += _ending(ending, drawn[these], terms.orderings[own][these])
-        lines += ["}", _KERNEL.format(upcard=upcard, blocks=_BLOCKS[upcard])]
+        lines += ["}", _KERNEL.format(upcard=upcard, blocks=2 if upcard < _LOW_UPCARDS + with_22 else 3)]
     return "\n".join(lines)
 
 

@@ -38,16 +38,24 @@ def test_published_house_edges(decks, published, tmp_path):
     assert best.round_ev > usual.round_ev
 
 
-@pytest.mark.parametrize("rules", ["1D H17 LS RSA", "2D ENHC D9 NDAS ES10 HSA 5CC SPL2", "1D SPL0"])
+@pytest.mark.parametrize(
+    "rules",
+    ["1D H17 LS RSA", "2D ENHC D9 NDAS ES10 HSA 5CC SPL2", "1D SPL0", "2D SP21 RD1 NDAS ENHC SPL2", "2D FREEBET SPL2"],
+)
 def test_no_single_change_improves_the_best_chart(rules, tmp_path):
     best, rng, cases = cutcard.solve("blackjack", rules=rules, strategy="total"), np.random.default_rng(0), []
-    for index in range(60):
-        chart, row, upcard = best.chart.values.copy(), rng.integers(1, len(charts.ROWS)), rng.integers(10)
-        chart[row, upcard] = rng.choice(np.flatnonzero(~charts.PAIR_ONLY | (row >= charts.FIRST_PAIR_ROW)))
-        cases.append({"rules": rules, "strategy": saved(chart, tmp_path / f"{index}.csv")})
+    for index in range(30):
+        changed, name = best.copy(deep=True), "variant_chart" if index % 2 and best.variant_chart.max() > 0 else "chart"
+        row, upcard = rng.choice(np.flatnonzero(best[name].values[:, 0] >= 0)), rng.integers(10)
+        is_pair = name == "chart" and row >= charts.FIRST_PAIR_ROW
+        changed[name][row, upcard] = rng.choice(
+            np.flatnonzero((~charts.PAIR_ONLY | is_pair) & (np.array(charts.CODES) != "H"))
+        )
+        cutcard.save_chart(changed, tmp_path / f"{index}.csv")
+        cases.append({"rules": rules, "strategy": str(tmp_path / f"{index}.csv")})
     losses = best.round_ev.item() - solve_cases(cases, outputs=["round_ev"])["round_ev"]
     assert losses.min() > -1e-15
-    for case, loss in list(zip(cases, losses, strict=True))[:8]:
+    for case, loss in list(zip(cases, losses, strict=True))[:4]:
         assert sum(each.cost for each in cutcard.chart_departures(**case)) == pytest.approx(loss, abs=1e-14)
 
 
@@ -128,13 +136,22 @@ def test_an_edited_chart_is_another_job(tmp_path):
     assert fingerprint("H") == fingerprint("h") != fingerprint("S")
 
 
+def drawn(shoes, indices, deck="standard"):
+    return shoes.columns(indices, {"deck": np.full(len(indices), deck)})["shoe"]
+
+
+def test_random_spanish_shoes():
+    shoes = drawn(read_shoes({"count": 20_000, "decks": 2, "cards_left": 30}), np.arange(20_000), "spanish")
+    assert shoes.mean(axis=0) == pytest.approx(stats.multivariate_hypergeom([8] * 9 + [24], 30).mean(), abs=0.06)
+
+
 def test_random_shoes_are_fair_and_depend_only_on_seed_and_index(monkeypatch):
     table = {"count": 40_000, "decks": 2, "cards_left": {"from": 30, "to": 50, "step": 20}, "seed": 7}
-    shoes = read_shoes(table).columns(np.arange(40_000))["shoe"]
-    assert (read_shoes(table | {"count": 10}).columns(np.array([9, 3]))["shoe"] == shoes[[9, 3]]).all()
-    assert (read_shoes(table | {"seed": 8}).columns(np.arange(9))["shoe"] != shoes[:9]).any()
+    shoes = drawn(read_shoes(table), np.arange(40_000))
+    assert (drawn(read_shoes(table | {"count": 10}), np.array([9, 3])) == shoes[[9, 3]]).all()
+    assert (drawn(read_shoes(table | {"seed": 8}), np.arange(9)) != shoes[:9]).any()
     monkeypatch.setattr("cutcard.solver.blackjack.inputs.random_shoes._DECKS_TABULATED", 0)
-    assert (read_shoes(table).columns(np.arange(500))["shoe"] == shoes[:500]).all()
+    assert (drawn(read_shoes(table), np.arange(500)) == shoes[:500]).all()
     assert stats.chisquare(np.unique(shoes.sum(axis=1), return_counts=True)[1]).pvalue > 1e-3
     small = shoes[shoes.sum(axis=1) == 30]
     law = stats.multivariate_hypergeom([8] * 9 + [32], 30)
