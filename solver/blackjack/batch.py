@@ -27,8 +27,8 @@ from cutcard.solver.core.columns import Columns, distinct, equals, take
 # A hand table takes 130 kB with four hands, and 330 kB with eight.
 _PLAYS_PER_REQUEST = 1024
 _CASES_PER_PIECE = 128
-# As many as the CPU's lanes. Each takes some hundredths of a second.
-_DISTRIBUTIONS_PER_PIECE = 8
+# Enough to fill the CPU's lanes. Each takes some tenths of a second.
+_DISTRIBUTIONS_PER_PIECE = 16
 # For each of the shoes that make a batch of hand tables.
 _POLYNOMIAL_SHOES = 32
 

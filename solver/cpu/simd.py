@@ -1,6 +1,7 @@
 """Vectors of lanes for Numba, so that vector instructions are certain rather than up to the optimiser.
 
-A vector is LANES of float64 or SINGLE_LANES of float32, after the array or number that it comes from.
+A vector is LANES of float64 or SINGLE_LANES of float32, after the array or number that it comes from. The functions
+whose names end in `wide` give WIDE_LANES of float64.
 LLVM maps the vector onto whatever the processor has: AVX-512, AVX2 or NEON.
 Nothing is reassociated and lanes never mix, so a lane's result does not depend on what the others hold.
 """
@@ -17,11 +18,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
-MASK = np.dtype(f"u{LANES // 8}")  # a bit for each lane
 
 _FEATURES = config.CPU_FEATURES if config.CPU_FEATURES is not None else binding.get_host_cpu_features().flatten()
 # One register, so that a square of them can be transposed without spilling.
 SINGLE_LANES = 16 if "+avx512f" in _FEATURES else 8
+
+# Two registers. Loops that read their indices from tables then do that half as often; with AVX2 it gains nothing.
+WIDE_LANES = 16 if "+avx512f" in _FEATURES else 8
 
 _ALIGNMENT = 64
 
@@ -41,6 +44,7 @@ class _LanesModel(models.PrimitiveModel):
 
 _lanes = _LanesType(types.float64, ir.DoubleType(), LANES)
 _singles = _LanesType(types.float32, ir.FloatType(), SINGLE_LANES)
+_wide = _LanesType(types.float64, ir.DoubleType(), WIDE_LANES)
 _VECTOR = _lanes.vector
 
 
@@ -56,12 +60,12 @@ def aligned(size: int, dtype: type = np.float64, allocate: Callable[..., np.ndar
     return padded[start : start + size]
 
 
-def empty_lanes(*shape: int) -> np.ndarray:
+def empty_lanes(*shape: int, lanes: int = LANES) -> np.ndarray:
     """An uninitialised array of `shape` float64 vectors, none of which straddles a cache line."""
-    return aligned(math.prod(shape) * LANES, allocate=np.empty).reshape(*shape, LANES)
+    return aligned(math.prod(shape) * lanes, allocate=np.empty).reshape(*shape, lanes)
 
 
-def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _pointer(context: Any, builder: Any, signature: Any, arguments: Any, lanes: _LanesType) -> Any:
     array_type, index_type = signature.args[:2]
     array = context.make_array(array_type)(context, builder, arguments[0])
     if isinstance(index_type, types.BaseTuple):
@@ -75,17 +79,57 @@ def _pointer(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, index, length)
         offset = builder.add(builder.mul(offset, length), index)
-    return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [offset])
+    return builder.gep(builder.bitcast(array.data, lanes.vector.as_pointer()), [offset])
 
 
-@intrinsic
-def load(typing_context: Any, array: Any, index: Any) -> Any:
-    """`array[index]`, for a C-contiguous float64 array and an index or tuple that names every axis but the lanes."""
+def _pointer_at(context: Any, builder: Any, array_type: Any, value: Any, start: Any, lanes: _LanesType) -> Any:
+    array = context.make_array(array_type)(context, builder, value)
+    if context.enable_boundscheck:
+        for end in (0, lanes.count - 1):
+            cgutils.do_boundscheck(context, builder, builder.add(start, start.type(end)), array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), lanes.vector.as_pointer())
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer(context, builder, signature, arguments), align=8)
 
-    return (_lanes(array, index), generate) if array.layout == "C" else None
+def _makers(lanes_of: Callable[[Any], _LanesType]) -> tuple[Any, Any, Any]:
+    """The functions that make a vector, given its type for each type of number."""
+
+    @intrinsic
+    def load(typing_context: Any, array: Any, index: Any) -> Any:
+        """`array[index]`, for a C-contiguous array and an index or tuple that names every axis but the lanes."""
+        lanes = lanes_of(array.dtype)
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.load(_pointer(context, builder, signature, arguments, lanes), align=4)
+
+        return (lanes(array, index), generate) if array.layout == "C" else None
+
+    @intrinsic
+    def load_at(typing_context: Any, array: Any, start: Any) -> Any:
+        """The vector at `array[start:]`, for a flat, contiguous array."""
+        lanes = lanes_of(array.dtype)
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return builder.load(_pointer_at(context, builder, array, arguments[0], arguments[1], lanes), align=4)
+
+        return (lanes(array, types.intp), generate) if array.layout == "C" else None
+
+    @intrinsic
+    def splat(typing_context: Any, number: Any) -> Any:
+        """`number` in every lane."""
+        lanes = lanes_of(number)
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            undefined = lanes.vector(ir.Undefined)
+            first = builder.insert_element(undefined, arguments[0], ir.IntType(32)(0))
+            return builder.shuffle_vector(first, undefined, ir.VectorType(ir.IntType(32), lanes.count)(None))
+
+        return lanes(lanes.number), generate
+
+    return load, load_at, splat
+
+
+load, load_at, splat = _makers(_lanes_of)
+load_wide, load_at_wide, splat_wide = _makers(lambda _: _wide)
 
 
 @intrinsic
@@ -93,28 +137,10 @@ def store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
     """`array[index] = value`"""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer(context, builder, signature, arguments), align=8)
+        builder.store(arguments[2], _pointer(context, builder, signature, arguments, value), align=4)
         return context.get_dummy_value()
 
-    return (types.none(array, index, _lanes), generate) if array.layout == "C" else None
-
-
-def _pointer_at(context: Any, builder: Any, array_type: Any, value: Any, start: Any) -> Any:
-    array, lanes = context.make_array(array_type)(context, builder, value), _lanes_of(array_type.dtype)
-    if context.enable_boundscheck:
-        for end in (0, lanes.count - 1):
-            cgutils.do_boundscheck(context, builder, builder.add(start, start.type(end)), array.nitems)
-    return builder.bitcast(builder.gep(array.data, [start]), lanes.vector.as_pointer())
-
-
-@intrinsic
-def load_at(typing_context: Any, array: Any, start: Any) -> Any:
-    """The vector at `array[start:]`, for a flat, contiguous array."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_pointer_at(context, builder, array, *arguments), align=4)
-
-    return (_lanes_of(array.dtype)(array, types.intp), generate) if array.layout == "C" else None
+    return (types.none(array, index, value), generate) if _fits(array, value) else None
 
 
 @intrinsic
@@ -122,10 +148,14 @@ def store_at(typing_context: Any, array: Any, start: Any, value: Any) -> Any:
     """Put a vector at `array[start:]`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _pointer_at(context, builder, array, *arguments[:2]), align=4)
+        builder.store(arguments[2], _pointer_at(context, builder, array, arguments[0], arguments[1], value), align=4)
         return context.get_dummy_value()
 
-    return (types.none(array, types.intp, _lanes_of(array.dtype)), generate) if array.layout == "C" else None
+    return (types.none(array, types.intp, value), generate) if _fits(array, value) else None
+
+
+def _fits(array: Any, value: Any) -> bool:
+    return array.layout == "C" and isinstance(value, _LanesType) and value.number == array.dtype
 
 
 @intrinsic
@@ -137,7 +167,7 @@ def transpose(typing_context: Any, array: Any, source: Any, source_rows: Any, ta
         def row(side: int, index: int) -> Any:
             offsets = context.make_array(signature.args[side + 1])(context, builder, arguments[side + 1])
             start = builder.add(arguments[side], builder.load(builder.gep(offsets.data, [ir.IntType(64)(index)])))
-            return _pointer_at(context, builder, array, arguments[0], start)
+            return _pointer_at(context, builder, array, arguments[0], start, _lanes_of(array.dtype))
 
         rows = [builder.load(row(1, index), align=4) for index in range(count)]
         # Swap the blocks off the diagonal of every square of twice this size.
@@ -190,19 +220,6 @@ def gather(typing_context: Any, array: Any, start: Any, shifts: Any) -> Any:
 
 
 @intrinsic
-def splat(typing_context: Any, number: Any) -> Any:
-    """`number` in every lane."""
-    lanes = _lanes_of(number)
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        undefined = lanes.vector(ir.Undefined)
-        first = builder.insert_element(undefined, arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, undefined, ir.VectorType(ir.IntType(32), lanes.count)(None))
-
-    return lanes(lanes.number), generate
-
-
-@intrinsic
 def multiply_add(typing_context: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where the processor has it."""
 
@@ -217,7 +234,7 @@ def multiply_add(typing_context: Any, left: Any, right: Any, addend: Any) -> Any
 
 @intrinsic
 def greater(typing_context: Any, left: Any, right: Any) -> Any:
-    """The MASK of lanes where `left > right`."""
+    """A bit for each of the lanes where `left > right`."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(builder.fcmp_ordered(">", *arguments), ir.IntType(left.count))
@@ -237,7 +254,7 @@ def maximum(typing_context: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def select(typing_context: Any, mask: Any, if_set: Any, if_clear: Any) -> Any:
-    """`np.where`, by a MASK."""
+    """`np.where`, by a bit for each lane."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.select(builder.bitcast(arguments[0], ir.VectorType(ir.IntType(1), if_set.count)), *arguments[1:])

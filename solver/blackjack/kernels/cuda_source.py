@@ -26,8 +26,8 @@ from cutcard.solver.blackjack.cards import ACE, RANKS
 from cutcard.solver.blackjack.plan.dealer import dealer_terms
 
 _MULTISETS = range(ACES_PER_ROW)
-# Three resident blocks of 128 threads leave each thread 168 registers. The lowest upcards have more factors, and get two
-# blocks: an ace and a two, and with the terms of 22 a three as well.
+# Three resident blocks of 128 threads leave each thread 168 registers. The lowest upcards have more factors, and
+# get two blocks: an ace and a two, and with the terms of 22 a three as well.
 _LOW_UPCARDS = 2
 _KERNEL = """
 extern "C" __global__ void __launch_bounds__(THREADS, {blocks}) sum_upcard_{upcard}(

@@ -9,6 +9,7 @@ chances of rounds with one or two hands. Those of rounds with more are estimated
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import comb
 from typing import NamedTuple
 
@@ -123,13 +124,11 @@ def _one_hand(table: Table, deal: Deal, hands: Hands) -> np.ndarray:
     for own, each in zip(merging, hands.classes, strict=True):
         own[int(each.is_free), int(each.is_paired)] = chance_of_all((each.flush,), table.suit_decks)
     weights, chances = weights @ merging.reshape(-1, 4), table.kernels.ending_chances(deal, cards)
-    found = np.zeros((4, deal.removals, ENDINGS + 1, len(table.ledger.nets)))
-    for kind in np.unique(kinds).tolist():
-        rows = slice(*np.searchsorted(kinds, [kind, kind + 1]))
-        found += (
-            _by_outcome(np.einsum("hc,hre->cre", weights[rows], chances[rows]))[..., None]
-            * table.ledger.indicators[kind]
-        )
+    used, starts = np.unique(kinds, return_index=True)
+    bounds = [*starts.tolist(), len(kinds)]
+    by_kind = [np.einsum("hc,hre->cre", weights[start:end], chances[start:end]) for start, end in pairwise(bounds)]
+    tally = _by_outcome(np.reshape(by_kind, (len(used), 4, *chances.shape[1:])))
+    found = np.einsum("kcro,kon->cron", tally, table.ledger.indicators[used])
     return found.reshape(2, 2, *found.shape[1:])
 
 

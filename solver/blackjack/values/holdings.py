@@ -64,11 +64,12 @@ def hands_of(case: Columns, ledger: Ledger, play: FixedPlay, cells: list[list[in
     for column, (_, _, each) in enumerate(columns):
         starts[FREE * each.is_free :][: len(each.starts), :, column] = each.starts
     taken = np.transpose([play.policy[policy_layer(family, 0, play.choosing), upcard] for family, upcard, _ in columns])
-    flow = flows(ledger.graph, [family for family, _, _ in columns], taken, starts)[ledger.options]
+    flow = flows(ledger.graph, [family for family, _, _ in columns], taken, starts)
+    flow = np.ascontiguousarray(flow[ledger.options].T)
     ends = np.cumsum([len(classes) for _, _, classes in parts])
     return [
         Hands(classes, _holdings(ledger, origin_of(family, len(ledger.kinds)), classes, own))
-        for (family, _, classes), own in zip(parts, np.split(flow, ends[:-1], axis=1), strict=True)
+        for (family, _, classes), own in zip(parts, np.split(flow, ends[:-1]), strict=True)
     ]
 
 
@@ -76,11 +77,11 @@ def _classes(is_free: bool, is_paired: bool, starts: np.ndarray, has_suits: bool
     """`starts` is [suit class, root, opening]."""
     no_bonuses = np.zeros((len(DRAWS), CLASSES))
     yield HandClass(is_free, is_paired, Flush(), starts[MIXED], no_bonuses)
-    for draw, (cards, third) in enumerate(DRAWS.items()):
+    for draw, (cards, third) in enumerate(DRAWS.items()) if has_suits else ():
         own = starts * (np.arange(OPENING_COUNT) == OPENING_OF[cards])
         # [suit class, suit class]: the bonus of the one is entered in place of the mixed one, if that class hits.
         changes = own[:, HIT].sum(axis=1)[:, None] * (np.eye(CLASSES) - np.eye(CLASSES)[MIXED])
-        for suit in (SUITED, SPADES) if has_suits and own.any() else ():
+        for suit in (SUITED, SPADES) if own.any() else ():
             yield HandClass(is_free, is_paired, Flush(cards, suit == SPADES), own[suit] - own[suit - 1], no_bonuses)
             bonuses = no_bonuses.copy()
             bonuses[draw] = changes[suit] - changes[suit - 1]
@@ -88,8 +89,9 @@ def _classes(is_free: bool, is_paired: bool, starts: np.ndarray, has_suits: bool
 
 
 def _holdings(ledger: Ledger, origin: int, classes: list[HandClass], flow: np.ndarray) -> Holdings:
-    used = np.flatnonzero(flow.any(axis=1))
-    found = [Holdings(ledger.cards[used], ledger.kinds[origin, used], flow[used])]
+    """`flow` is [class, entry]."""
+    used = np.flatnonzero(flow.any(axis=0))
+    found = [Holdings(ledger.cards[used], ledger.kinds[origin, used], flow.T[used])]
     for place, each in enumerate(classes):
         if each.bonuses.any():
             kinds, counts = (

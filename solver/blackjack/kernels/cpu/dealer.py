@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutcard.solver.blackjack.kernels.cpu.lanes import LANES, load, load_at, splat
 from cutcard.solver.blackjack.kernels.cpu.plan import Steps
 from cutcard.solver.blackjack.payoffs import STANDINGS
 from cutcard.solver.blackjack.plan.dealer import MOST_DEALER_CARDS, Finishes
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN
 from cutcard.solver.cpu.jit import helper, kernel
-from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, splat, store, store_at
+from cutcard.solver.cpu.simd import keep_rolled, multiply_add, store, store_at
 
 # Counts of further pair cards that one pass over the cells serves: all that four hands need.
 REMOVALS_PER_PASS = 5
@@ -82,7 +83,7 @@ def _fill_products(family: Family, products: np.ndarray, held: np.ndarray, sums:
     for rank in range(10):
         if rank != family.pair_rank and rank != family.inner_rank:
             product = product * load(sums.ways, (rank, held[rank]))
-            for seen in range(_most_of_a_rank(rank)):
+            for seen in range(most_of_a_rank(rank)):
                 one_more = load(sums.left, (rank, held[rank] + seen))
                 store_at(sums.outer_left, (rank * MOST_DEALER_CARDS + seen) * LANES, one_more)
                 keep_rolled()
@@ -93,7 +94,7 @@ def _fill_products(family: Family, products: np.ndarray, held: np.ndarray, sums:
 
 
 @helper
-def _most_of_a_rank(rank: int) -> int:
+def most_of_a_rank(rank: int) -> int:
     """In the dealer's hand: those that stay within 16, and a last one."""
     return min(16 // (rank + 1) + 1, MOST_DEALER_CARDS)
 

@@ -6,8 +6,9 @@ from cutcard.solver.blackjack.cards import WIDE_CARD, WIDE_MASK
 from cutcard.solver.blackjack.kernels.cpu import polynomial as polynomial_loops
 from cutcard.solver.blackjack.kernels.cpu import tallies
 from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, Sums, sum_finishes
+from cutcard.solver.blackjack.kernels.cpu.lanes import EVERY_LANE, LANES, MASK, empty_lanes
 from cutcard.solver.blackjack.kernels.cpu.plan import steps_of
-from cutcard.solver.blackjack.kernels.cpu.player import EVERY_LANE, STYLE, Player, solve_family
+from cutcard.solver.blackjack.kernels.cpu.player import STYLE, Player, solve_family
 from cutcard.solver.blackjack.kernels.interface import Deal, Holdings, Request, policy_layers
 from cutcard.solver.blackjack.payoffs import DEALER_NATURAL
 from cutcard.solver.blackjack.plan.dealer import (
@@ -21,7 +22,8 @@ from cutcard.solver.blackjack.plan.hands import all_hands, inner_rank_for
 from cutcard.solver.blackjack.plan.polynomial import Polynomial
 from cutcard.solver.blackjack.shoes import ALL_RANKS, SPAN, WIDE_SPAN, tables_of_shoes
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.cpu.simd import LANES, MASK, aligned, empty_lanes
+from cutcard.solver.cpu import simd
+from cutcard.solver.cpu.simd import aligned
 
 _SPAN_SUMS = np.add.outer(np.arange(WIDE_SPAN), np.arange(WIDE_SPAN)).clip(max=WIDE_SPAN - 1)
 
@@ -51,8 +53,8 @@ class CpuKernels:
 
     def evaluate(self, polynomial: Polynomial, counts: np.ndarray) -> np.ndarray:
         vectors, span = polynomial_loops.VECTORS, int(polynomial.factors["counts"].max()) + 1
-        ways, factors = empty_lanes(11, span, vectors), empty_lanes(len(polynomial.factors), vectors)
-        sums, found, values = empty_lanes(vectors), empty_lanes(vectors), []
+        ways, factors = simd.empty_lanes(11, span, vectors), simd.empty_lanes(len(polynomial.factors), vectors)
+        sums, found, values = simd.empty_lanes(vectors), simd.empty_lanes(vectors), []
         for first in range(0, len(counts), found.size):
             check_stop()
             _fill_lanes(ways.reshape(11, span, -1), tables_of_shoes(counts[first : first + found.size], span)["ways"])
@@ -71,11 +73,14 @@ class CpuKernels:
         pairs = len(holdings.cards) * (len(holdings.cards) + 1) // 2
         unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
         count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
-        half, mixed = np.zeros((kinds, kinds, len(mixes), LANES)), np.einsum("hc,mrcd->hmrd", holdings.weights, mixes)
+        half, mixed = (
+            np.zeros((len(mixes), kinds, kinds, simd.LANES)),
+            np.einsum("hc,mrcd->hmrd", holdings.weights, mixes),
+        )
         ends = (mixes.any(axis=(2, 3)) * np.arange(1, deal.removals + 1)).max(axis=1)
         chances, rows = _chances(deal, unions[:count])
         tallies.add_pairs(holdings, mixed, ends, rows.take(union_of), chances.ravel(), half)
-        return half + half.swapaxes(0, 1)
+        return (half + half.swapaxes(1, 2)).transpose(1, 2, 0, 3)
 
 
 def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
@@ -86,7 +91,7 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
     by_origin = np.ascontiguousarray(options.swapaxes(0, 1))
     # Room for as many removals as a family has, and no more, keeps its returns close together.
     rooms = {removals: _room(removals, len(payouts), nodes.shape[1]) for _, removals in request.families}
-    fixed = request.policies * MASK.type(EVERY_LANE)
+    fixed = request.policies * EVERY_LANE
     for first in range(0, len(request.counts), LANES):
         shoes = tables_of_shoes(request.counts[first : first + LANES])
         for sums, _ in rooms.values():
@@ -151,17 +156,19 @@ def _chances(deal: Deal, packed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     pair_ways = ways[deal.pair_rank] * ways[ALL_RANKS][_SPAN_SUMS]
     shoe = tallies.Shoe(deal.shoe["left"], ways, deal.pair_rank, inner_rank_for(deal.pair_rank), pair_ways.ravel())
     room = tallies.Room(
-        held=np.empty(10, np.intp),
-        products=np.empty(MOST_FOR_AN_UPCARD),
-        by_bin=aligned(MOST_FOR_AN_UPCARD * LANES),
-        by_cell=empty_lanes(MOST_FOR_AN_UPCARD),
+        starts=np.empty(simd.LANES + 1, np.intp),
+        outer_cards=np.empty(simd.LANES, np.intp),
+        outer_left=simd.empty_lanes(10, MOST_DEALER_CARDS),
+        products=simd.empty_lanes(MOST_FOR_AN_UPCARD),
+        by_bin=simd.empty_lanes(MOST_FOR_AN_UPCARD, simd.LANES).ravel(),
+        by_cell=simd.empty_lanes(MOST_FOR_AN_UPCARD),
     )
     order = _group_order(packed, deal.pair_rank)
-    rows, chances = np.empty(len(packed), np.int32), empty_lanes(len(packed), deal.removals)
-    rows[order] = np.arange(len(packed))
+    rows, chances = np.empty(len(packed), np.int32), simd.empty_lanes(len(packed), deal.removals)
+    rows[order], packed = np.arange(len(packed), dtype=np.int32), packed.take(order)
     dealer = tallies.upcard_plan(deal.pair_rank, deal.hit_soft_17, deal.with_22, deal.upcard)
-    tallies.fill_chances(packed[order], shoe, dealer, room, chances)
-    if (naturals := deal.natural_chances(packed[order])).any():
+    tallies.fill_chances(packed, shoe, dealer, room, chances)
+    if (naturals := deal.natural_chances(packed)).any():
         chances[..., DEALER_NATURAL] = naturals
     return chances, rows
 

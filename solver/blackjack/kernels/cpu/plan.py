@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutcard.solver.blackjack.kernels.cpu.lanes import LANES
 from cutcard.solver.blackjack.payoffs import PAYOUT, STANDINGS, ending_weights, needs_22
 from cutcard.solver.blackjack.plan.dealer import MOST_DEALER_CARDS, dealer_plan
 from cutcard.solver.blackjack.plan.hands import run_bounds
 from cutcard.solver.blackjack.shoes import SPAN
-from cutcard.solver.cpu.simd import LANES
 
 # `factor` is at [rank, cards of it that the dealer already has].
 PRODUCT = np.dtype([("parent", "u2"), ("factor", "u2")], align=True)

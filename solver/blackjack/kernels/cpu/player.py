@@ -11,15 +11,15 @@ import numpy as np
 
 from cutcard.solver.blackjack.cards import ACE, OPENING_COUNT, TEN
 from cutcard.solver.blackjack.kernels.cpu.dealer import Sums, Vector, fill_family_factors, fill_stand_returns
+from cutcard.solver.blackjack.kernels.cpu.lanes import EVERY_LANE, LANES, load, splat
 from cutcard.solver.blackjack.kernels.cpu.plan import Steps
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_REMOVAL, TIE, policy_layer
 from cutcard.solver.blackjack.plan.decisions import DEALT, NOTHING, PLAYED, STANDING, root_step
 from cutcard.solver.blackjack.plan.hands import Family
 from cutcard.solver.blackjack.shoes import ALL_RANKS
 from cutcard.solver.cpu.jit import helper, kernel
-from cutcard.solver.cpu.simd import LANES, greater, keep_rolled, load, select, splat, store
+from cutcard.solver.cpu.simd import greater, keep_rolled, select, store
 
-EVERY_LANE = 2**LANES - 1
 # A way of playing that some of the lanes share. `rows` has each lane's hand table, or -1.
 STYLE = np.dtype(
     [
@@ -109,7 +109,7 @@ def _play(
                 margin = splat(TIE) * _chance(family, sums.hands[node.hand], removed, upcard, False, sums)
                 for number in range(node.first_option, node.end_option):
                     found = _return_of(family, options[number], removed, upcard, is_checked, player, sums)
-                    better = np.uint8(EVERY_LANE) if number == node.first_option else greater(found, best + margin)
+                    better = EVERY_LANE if number == node.first_option else greater(found, best + margin)
                     best = select(better, found, best)
                     for earlier in range(node.first_option, number):
                         taken[earlier] &= ~better

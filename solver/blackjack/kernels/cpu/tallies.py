@@ -4,7 +4,8 @@ Two hands H and H' meet the dealer's ending with the chance sum over D of orderi
 only on their union, and many pairs have the same one. So the distinct unions are listed, each is summed against the
 dealer by the three steps of plan/dealer.py, and each pair then adds its union's chances to the tally of its two kinds.
 
-The lanes of a vector are the endings here.
+The first step has a group of unions in each lane. Its sums are then transposed, and from there on the lanes are the
+endings.
 """
 
 from functools import cache
@@ -13,14 +14,27 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack.cards import WIDE_BITS, WIDE_MASK
-from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS
+from cutcard.solver.blackjack.kernels.cpu.dealer import REMOVALS_PER_PASS, most_of_a_rank
 from cutcard.solver.blackjack.kernels.interface import Holdings
 from cutcard.solver.blackjack.plan.dealer import dealer_plan
 from cutcard.solver.blackjack.shoes import WIDE_SPAN
 from cutcard.solver.cpu.jit import helper, kernel
-from cutcard.solver.cpu.simd import LANES, keep_rolled, load, load_at, multiply_add, prefetch, splat, store, store_at
+from cutcard.solver.cpu.simd import (
+    LANES,
+    keep_rolled,
+    load,
+    load_at,
+    multiply_add,
+    prefetch,
+    splat,
+    store,
+    store_at,
+    transpose,
+)
 
 _PAIRS_AHEAD = 8
+# Where the rows of a square of vectors start.
+_SQUARE = LANES * np.arange(LANES)
 _TERM = np.dtype([("orderings", "f8"), ("prefix", "u2"), ("place", "u2")], align=True)
 
 
@@ -39,7 +53,7 @@ def upcard_plan(pair_rank: int, hit_soft_17: bool, with_22: bool, upcard: int) -
     own = np.sort(dealer.terms[(first_bin <= dealer.terms["bin"]) & (dealer.terms["bin"] < end_bin)], order="prefix")
     terms = np.zeros(len(own), _TERM)
     terms["orderings"], terms["prefix"] = own["orderings"], own["prefix"]
-    terms["place"] = (own["bin"] - first_bin) * LANES + own["ending"]
+    terms["place"] = ((own["bin"] - first_bin) * LANES + own["ending"]) * LANES
     return UpcardPlan(
         dealer.prefixes[first_prefix:end_prefix], terms, end_bin - first_bin, dealer.cells[first_cell:end_cell]
     )
@@ -55,9 +69,11 @@ class Shoe(NamedTuple):
 
 
 class Room(NamedTuple):
-    held: np.ndarray  # [rank]
-    products: np.ndarray  # [prefix]
-    by_bin: np.ndarray  # [bin * LANES + ending]
+    starts: np.ndarray  # of each lane's group among the multisets, and then their end
+    outer_cards: np.ndarray  # [lane]: how many its group has
+    outer_left: np.ndarray  # [rank, cards gone beside the group's, lane]
+    products: np.ndarray  # [prefix, lane]
+    by_bin: np.ndarray  # flat: [bin, ending, lane], and once transposed [bin, lane, ending]
     by_cell: np.ndarray  # [cell, ending]
 
 
@@ -94,26 +110,48 @@ def add_pairs(
     `mixed[holding, mix, removal, class]` is a holding's weights, already summed with the mixes. Classes come in twos.
     A mix has no weight from the removal `ends[mix]` on.
     """
-    pair, union_size = 0, mixed.shape[2] * LANES
-    for one in range(len(holdings.cards)):
-        for other in range(one, len(holdings.cards)):
-            share, start = 0.5 if one == other else 1.0, union_of[pair] * union_size
-            # The unions come in no order, and are too many for the cache.
-            soon = union_of[min(pair + _PAIRS_AHEAD, len(union_of) - 1)] * union_size
-            for place in range(soon, soon + union_size, LANES):
-                prefetch(chances, place)
-                keep_rolled()
-            for mix in range(len(ends)):
-                own, total = mixed[one, mix], splat(0.0)
-                for place in range(0, own.shape[1], 2):
-                    first, second = share * holdings.weights[other, place], share * holdings.weights[other, place + 1]
-                    for removed in range(ends[mix]):
-                        weight = own[removed, place] * first + own[removed, place + 1] * second
-                        total = multiply_add(splat(weight), load_at(chances, start + removed * LANES), total)
-                        keep_rolled()
-                kinds = holdings.kinds[one], holdings.kinds[other], mix
-                store(tally, kinds, load(tally, kinds) + total)
-            pair += 1
+    count, union_size = len(holdings.cards), mixed.shape[2] * LANES
+    first_pair = 0
+    for one in range(count):
+        unions = union_of[first_pair : first_pair + count - one]
+        first_pair += count - one
+        for mix in range(len(ends)):
+            own, sums = mixed[one, mix], tally[mix, holdings.kinds[one]]
+            for place in range(0, own.shape[1], 2):
+                _add_row(
+                    unions,
+                    holdings.weights[one:, place:],
+                    holdings.kinds[one:],
+                    own[: ends[mix], place:],
+                    chances,
+                    union_size,
+                    sums,
+                )
+
+
+@helper
+def _add_row(
+    unions: np.ndarray,
+    weights: np.ndarray,
+    kinds: np.ndarray,
+    own: np.ndarray,
+    chances: np.ndarray,
+    size: int,
+    sums: np.ndarray,
+) -> None:
+    """One holding with itself and each later one, for the first two classes of `weights` and `own`."""
+    share = 0.5
+    for other in range(len(unions)):
+        # The unions come in no order, and are too many for the cache.
+        soon = unions[min(other + _PAIRS_AHEAD, len(unions) - 1)] * size
+        start, first, second = unions[other] * size, share * weights[other, 0], share * weights[other, 1]
+        total, share = splat(0.0), 1.0
+        for removed in range(len(own)):
+            prefetch(chances, soon + removed * LANES)
+            weight = own[removed, 0] * first + own[removed, 1] * second
+            total = multiply_add(splat(weight), load_at(chances, start + removed * LANES), total)
+            keep_rolled()
+        store(sums, kinds[other], load(sums, kinds[other]) + total)
 
 
 @kernel
@@ -122,42 +160,59 @@ def fill_chances(cards: np.ndarray, shoe: Shoe, dealer: UpcardPlan, room: Room, 
     pair_shift, inner_shift = WIDE_BITS * shoe.pair_rank, WIDE_BITS * shoe.inner_rank
     others = ~(WIDE_MASK << pair_shift)
     outer = others & ~(WIDE_MASK << inner_shift)
-    outer_cards = inner_cards = 0
-    for index in range(len(cards)):
-        changed = cards[index] ^ cards[index - 1] if index else -1
-        if changed & outer:
-            outer_cards = _fill_bins(cards[index] & outer, shoe, dealer, room)
-        if changed & others:
-            inner_cards = cards[index] >> inner_shift & WIDE_MASK
-            _fill_cells(dealer.cells, shoe.ways[shoe.inner_rank, inner_cards:], room)
-        pair_cards = cards[index] >> pair_shift & WIDE_MASK
-        _sum_cells(dealer.cells, outer_cards + inner_cards, pair_cards, shoe.pair_ways, room, chances[index])
+    end = 0
+    while end < len(cards):
+        for lane in range(LANES):
+            room.starts[lane], group = end, cards[min(end, len(cards) - 1)] & outer
+            _take_group(group, lane, shoe, room)
+            while end < len(cards) and cards[end] & outer == group:
+                end += 1
+        room.starts[LANES] = end
+        _fill_bins(dealer, room)
+        for lane in range(LANES):
+            for index in range(room.starts[lane], room.starts[lane + 1]):
+                inner_cards = cards[index] >> inner_shift & WIDE_MASK
+                if index == 0 or (cards[index] ^ cards[index - 1]) & others:
+                    _fill_cells(
+                        dealer.cells, shoe.ways[shoe.inner_rank, inner_cards:], room.by_bin[lane * LANES :], room
+                    )
+                other_cards, pair_cards = room.outer_cards[lane] + inner_cards, cards[index] >> pair_shift & WIDE_MASK
+                _sum_cells(dealer.cells, other_cards, pair_cards, shoe.pair_ways, room, chances[index])
 
 
 @helper
-def _fill_bins(outer_cards: int, shoe: Shoe, dealer: UpcardPlan, room: Room) -> int:
-    """For a group's packed outer cards. Returns their number."""
-    held, products = room.held, room.products
-    products[0] = 1
+def _take_group(outer_cards: int, lane: int, shoe: Shoe, room: Room) -> None:
+    product, count = 1.0, 0
     for rank in range(10):
-        held[rank] = outer_cards >> WIDE_BITS * rank & WIDE_MASK
-        products[0] *= shoe.ways[rank, held[rank]]
+        held = outer_cards >> WIDE_BITS * rank & WIDE_MASK
+        product, count = product * shoe.ways[rank, held], count + held
+        for seen in range(most_of_a_rank(rank)):
+            room.outer_left[rank, seen, lane] = shoe.left[rank, held + seen]
+    room.products[0, lane], room.outer_cards[lane] = product, count
+
+
+@helper
+def _fill_bins(dealer: UpcardPlan, room: Room) -> None:
     for index in range(1, len(dealer.prefixes)):
         prefix = dealer.prefixes[index]
-        products[index] = products[prefix.parent] * shoe.left[prefix.rank, np.uintp(held[prefix.rank] + prefix.seen)]
-    for place in range(0, dealer.bins * LANES, LANES):
+        store(
+            room.products, index, load(room.products, prefix.parent) * load(room.outer_left, (prefix.rank, prefix.seen))
+        )
+    for place in range(0, dealer.bins * LANES * LANES, LANES):
         store_at(room.by_bin, place, splat(0.0))
     for term in dealer.terms:
-        room.by_bin[term.place] += term.orderings * products[term.prefix]
-    return held.sum()
+        total = multiply_add(splat(term.orderings), load(room.products, term.prefix), load_at(room.by_bin, term.place))
+        store_at(room.by_bin, term.place, total)
+    for place in range(0, dealer.bins * LANES * LANES, LANES * LANES):
+        transpose(room.by_bin, place, _SQUARE, place, _SQUARE)
 
 
 @helper
-def _fill_cells(cells: np.ndarray, inner_ways: np.ndarray, room: Room) -> None:
+def _fill_cells(cells: np.ndarray, inner_ways: np.ndarray, by_bin: np.ndarray, room: Room) -> None:
     for index in range(len(cells)):
         total, inner_cards = splat(0.0), np.uintp(cells[index].inner_cards)
         for place in range(cells[index].first_bin, cells[index].end_bin):
-            total = multiply_add(load_at(room.by_bin, place * LANES), splat(inner_ways[inner_cards]), total)
+            total = multiply_add(load_at(by_bin, place * LANES * LANES), splat(inner_ways[inner_cards]), total)
             inner_cards += np.uintp(1)
             keep_rolled()
         store(room.by_cell, index, total)
