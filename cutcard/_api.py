@@ -17,9 +17,9 @@ from cutcard.jobs.spec.job import Job
 from cutcard.jobs.spec.job_file import job_from_dict, one_case_job, read_job
 from cutcard.jobs.spec.schema import caution_messages, count_cautions, groups_of, provenance, solved_by, tables_of
 from cutcard.solver.core.backends import select_backend
-from cutcard.solver.core.errors import InputError
+from cutcard.solver.core.errors import InputError, as_path
+from cutcard.storage.errors import ResultFileError
 from cutcard.storage.in_memory import one_case_dataset
-from cutcard.storage.layout import ResultFileError
 from cutcard.storage.reader import open_dataset
 from cutcard.storage.work_folder import job_folders
 
@@ -68,7 +68,9 @@ def run(
     is replaced only with `force`. `progress(done, total)` is called as cases finish. `workers`, `gpus` or `scheduler`
     spreads the work over Dask. Raises InputError before any work starts.
     """
-    summary = run_job(_read(job), Path(output), Where(backend, threads, workers, gpus, scheduler), force, progress)
+    summary = run_job(
+        _read(job), as_path(output, "output"), Where(backend, threads, workers, gpus, scheduler), force, progress
+    )
     _warn(summary.cautions)
     return summary
 
@@ -77,13 +79,13 @@ def dry_run(
     job: JobSource, output: str | os.PathLike[str] | None = None, *, backend: str = "auto", threads: int | None = None
 ) -> Estimate:
     """Check a job and estimate its size and time, from a short trial. Nothing is written."""
-    return estimate(_read(job), Path(output) if output else None, Where(backend, threads))
+    return estimate(_read(job), as_path(output, "output") if output else None, Where(backend, threads))
 
 
 def status(path: str | os.PathLike[str]) -> Status:
     """How far the latest run aimed at this result file is."""
     try:
-        return status_of(Path(path))
+        return status_of(as_path(path, "path"))
     except ResultFileError as error:
         raise InputError(str(error)) from error
 
@@ -93,7 +95,7 @@ def load(path: str | os.PathLike[str], *, partial: bool = False) -> "xarray.Data
 
     With `partial`, an unfinished run gives the cases that it has saved, under their numbers in the job.
     """
-    path = Path(path)
+    path = as_path(path, "path")
     if partial and job_folders(path):
         snapshot = Path(tempfile.mkdtemp(dir=_snapshots().name), path.name)
         # The run may finish, and take its shards away, while they are read.
@@ -117,7 +119,7 @@ def _snapshots() -> tempfile.TemporaryDirectory:
 
 
 def _read(job: JobSource) -> Job:
-    return job_from_dict(job) if isinstance(job, Mapping) else read_job(Path(job))
+    return job_from_dict(job) if isinstance(job, Mapping) else read_job(as_path(job, "job"))
 
 
 def _warn(cautions: Sequence[str]) -> None:

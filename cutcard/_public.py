@@ -17,7 +17,7 @@ from cutcard.jobs.run.estimate import Estimate
 from cutcard.jobs.run.runner import RunSummary
 from cutcard.jobs.version import __version__
 from cutcard.solver.bankroll.policy import Bet, Policy
-from cutcard.solver.core.errors import BackendError, ClusterError, InputError
+from cutcard.solver.core.errors import BackendError, ClusterError, InputError, InputWarning
 from cutcard.solver.poker.strategy.lookup import Strategy
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Comparison",
     "Estimate",
     "InputError",
+    "InputWarning",
     "Policy",
     "RunSummary",
     "Status",

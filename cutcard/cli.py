@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 import warnings
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -124,7 +125,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     # The libraries make a million objects as they load, and next to no garbage.
     gc.set_threshold(100_000)
-    warnings.showwarning = lambda message, *_, **__: print(f"cutcard: {message}", file=sys.stderr)
+    warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     on_compiling.append(lambda: print("Compiling for this machine; later runs will start at once.", file=sys.stderr))
     sys.unraisablehook = _interrupt_again
     try:
@@ -133,6 +134,11 @@ def main() -> None:
         # The work is over, and Python's own tidying up would only print a traceback.
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, signal.SIG_IGN)
+
+
+@cache
+def _warn_once(message: str) -> None:
+    print(f"cutcard: {message}", file=sys.stderr)
 
 
 def _interrupt_again(unraisable: Any) -> None:

@@ -10,10 +10,6 @@ FORMAT_VERSION = 1
 CASE = "case"
 
 
-class ResultFileError(Exception):
-    """A file is not a result file that this version can read."""
-
-
 @dataclass(frozen=True)
 class Dimension:
     name: str

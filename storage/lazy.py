@@ -10,7 +10,9 @@ import xarray
 from xarray.backends import BackendArray, BackendEntrypoint, CachingFileManager
 from xarray.core import indexing
 
-from cutcard.storage.layout import CASE, ResultFileError
+from cutcard.storage.checksums import check_rows, open_checked
+from cutcard.storage.errors import ResultFileError
+from cutcard.storage.layout import CASE
 from cutcard.storage.replacing import open_readers
 
 _BYTES_PER_READ = 2**22
@@ -35,6 +37,7 @@ class _Rows(BackendArray):
         found = np.empty((len(rows), *np.empty((0, *self.shape[1:]))[:, *rest].shape[1:]), self.dtype)
         done = 0
         for part in np.split(rows, np.flatnonzero(np.diff(windows)) + 1) if len(rows) else ():
+            check_rows(dataset, part.min(), part.max() + 1)
             block = source[part.min() : part.max() + 1][part - part.min()]
             for axis, index in reversed(list(enumerate(rest, start=1))):
                 block = block[(slice(None),) * axis + (index,)]
@@ -46,7 +49,7 @@ class _Rows(BackendArray):
 class _Engine(BackendEntrypoint):
     def open_dataset(self, filename_or_obj: Any, *, drop_variables: Any = None) -> xarray.Dataset:
         path = Path(filename_or_obj)
-        with h5py.File(path) as file:
+        with open_checked(path) as file:
             files = CachingFileManager(_open_same_result, path, _identity(file), mode="r")
         open_readers[files] = path
         file = files.acquire()
@@ -73,7 +76,7 @@ def _identity(file: h5py.File) -> tuple[object, int]:
 
 def _open_same_result(path: Path, identity: tuple[object, int], mode: str) -> h5py.File:
     """A dataset opens its file again after it was closed, and must not then read another job's numbers."""
-    file = h5py.File(path, mode)
+    file = open_checked(path)
     if _identity(file) != identity:
         file.close()
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")

@@ -6,6 +6,7 @@ from typing import IO
 import h5py
 import numpy as np
 
+from cutcard.storage.checksums import check_rows
 from cutcard.storage.layout import CASE, Group, count_name, start_name
 
 # How netCDF marks a dimension without labels. Its scale is never written, and so takes no space.
@@ -71,6 +72,10 @@ def read_case(group: h5py.Group, row: int) -> dict[str, np.ndarray]:
     arrays = {}
     for name, dataset in group.items():
         if dimension := dataset.attrs.get("dimension"):
-            start, count = group[start_name(dimension)][row], group[count_name(dimension)][row]
+            starts, counts = group[start_name(dimension)], group[count_name(dimension)]
+            check_rows(starts, row, row + 1)
+            check_rows(counts, row, row + 1)
+            start, count = starts[row], counts[row]
+            check_rows(dataset, start, start + count)
             arrays[name] = dataset[start : start + count].astype(dataset.attrs.get("dtype", dataset.dtype), copy=False)
     return arrays

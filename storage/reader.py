@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import h5py
 import numpy as np
 
-from cutcard.storage.layout import CASE, FORMAT_VERSION, ResultFileError
+from cutcard.storage.checksums import open_checked
+from cutcard.storage.errors import ResultFileError
+from cutcard.storage.layout import CASE, FORMAT_VERSION
 from cutcard.storage.ragged import read_case
 
 if TYPE_CHECKING:
@@ -19,7 +21,7 @@ def read_attributes(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise ResultFileError(f"{path}: there is no such file. Check the path.")
     try:
-        with h5py.File(path, "r") as file:
+        with open_checked(path) as file:
             attributes = dict(file.attrs)
     except OSError as error:
         raise ResultFileError(f"{path}: cannot be read as an HDF5 file ({error}).") from error
@@ -35,12 +37,12 @@ def read_attributes(path: Path) -> dict[str, Any]:
 
 def count_cases(path: Path) -> int:
     read_attributes(path)
-    with h5py.File(path, "r") as file:
+    with open_checked(path) as file:
         return len(file[CASE])
 
 
 def group_names(path: Path) -> list[str]:
-    with h5py.File(path, "r") as file:
+    with open_checked(path) as file:
         return [name for name, member in file.items() if isinstance(member, h5py.Group)]
 
 
@@ -64,5 +66,5 @@ def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | Non
     path = Path(case.encoding["source"])
     if read_attributes(path).get("job_fingerprint") != case.attrs.get("job_fingerprint"):
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
-    with h5py.File(path, "r") as file:
+    with open_checked(path) as file:
         return read_case(file[name], bisect_left(file[CASE], int(case[CASE]))) if name in file else None

@@ -46,12 +46,12 @@ def write_archive(path: Path, arrays: Mapping[str, np.ndarray | list[np.ndarray]
         os.fsync(file.fileno())
 
 
-def read_archive(path: Path, names: Sequence[str] | None = None) -> dict[str, np.ndarray]:
+def read_archive(path: Path) -> dict[str, np.ndarray]:
     with path.open("rb") as file:
         try:
             with ZipFile(file) as archive:
-                every_name = [member.removesuffix(".npy") for member in archive.namelist()]
-                return {name: _read_member(archive, name) for name in names or every_name}
+                names = [member.removesuffix(".npy") for member in archive.namelist()]
+                return {name: _read_member(archive, name) for name in names}
         except Exception as error:  # damage can surface as almost any error
             raise DamagedShardError(f"{path} is damaged ({error})") from error
 
@@ -120,13 +120,12 @@ class Shards:
         except KeyError as error:
             raise DamagedShardError(f"{path} is damaged (it lacks {error})") from error
 
-    def sound(self, whole: bool = True) -> Iterator[tuple[Path, np.ndarray]]:
-        """Each shard that is in order, and its rows. Without `whole`, only the rows are checked."""
+    def sound(self) -> Iterator[tuple[Path, np.ndarray]]:
+        """Each shard that is in order, and its rows."""
         for path in self.paths():
             with suppress(DamagedShardError, FileNotFoundError):
-                yield path, self.read(path).rows if whole else self._check_job(read_archive(path, [".job", ".rows"]))
+                yield path, self.read(path).rows
 
-    def _check_job(self, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+    def _check_job(self, arrays: Mapping[str, np.ndarray]) -> None:
         if arrays[".job"] != self.folder.name:
             raise DamagedShardError(f"a shard in {self.folder} belongs to another job")
-        return arrays[".rows"]

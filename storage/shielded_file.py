@@ -1,6 +1,10 @@
-"""A file for HDF5 to write through, because the library can crash when a write fails."""
+"""A file for HDF5 to write through, because the library can crash when a write fails or is interrupted."""
 
 import io
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,3 +53,24 @@ class ShieldedFile(io.FileIO):
         except OSError as error:
             self._error = self._error or error.with_traceback(None)
         return self.tell() if size is None else size
+
+
+@contextmanager
+def interrupts_held() -> Iterator[Callable[[], None]]:
+    """Ctrl-C and SIGTERM wait for the function that this gives, or for the end of the block."""
+    stops = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers: dict[int, Any] = {stop: handler for stop in stops if callable(handler := signal.getsignal(stop))}
+    waiting: list[int] = []
+
+    def deliver() -> None:
+        while waiting:
+            handlers[waiting[-1]](waiting.pop(), None)
+
+    try:
+        for stop in handlers:
+            signal.signal(stop, lambda number, _: waiting.append(number))
+        yield deliver
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+    deliver()

@@ -16,10 +16,11 @@ from typing import Any, BinaryIO
 import h5py
 import numpy as np
 
+from cutcard.storage.checksums import add_checksums
 from cutcard.storage.layout import CASE, FORMAT_VERSION, Group, Table, dimensions_of
 from cutcard.storage.ragged import Spool
 from cutcard.storage.replacing import replacing
-from cutcard.storage.shielded_file import ShieldedFile
+from cutcard.storage.shielded_file import ShieldedFile, interrupts_held
 
 Columns = Mapping[str, np.ndarray]
 
@@ -98,7 +99,7 @@ def writing(
                 hdf5.attrs.update({"format_version": FORMAT_VERSION, **writer.attributes})
                 for spool in spools.values():
                     spool.copy_into(hdf5, check)
-            os.fsync(file.fileno())
+        add_checksums(temporary)
 
 
 def _lay_out(
@@ -123,11 +124,16 @@ def _lay_out(
 
 @contextmanager
 def _shielded(path: Path, mode: str) -> Iterator[tuple[h5py.File, Callable[[], None]]]:
-    """An HDF5 file, and a function that raises if a write to it has failed."""
-    with ShieldedFile(path, "x+" if mode == "w" else mode) as raw:
+    """An HDF5 file, and a function that raises if a write to it has failed or the user has interrupted."""
+    with interrupts_held() as interrupt, ShieldedFile(path, "x+" if mode == "w" else mode) as raw:
+
+        def check() -> None:
+            interrupt()
+            raw.check()
+
         try:
             with h5py.File(raw, mode) as file:
-                yield file, raw.check
+                yield file, check
         finally:
             raw.check()
 

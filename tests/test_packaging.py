@@ -32,7 +32,7 @@ def test_the_extras_for_testing_go_with_either_cuda():
 
 
 def test_a_moved_or_edited_file_renames_every_cached_kernel(package):
-    script = "from cutcard.gpu_kernels.runtime.cache_names import stamped_name; print(stamped_name(print))"
+    script = "from cutcard.gpu_kernels.runtime.compile_cache import stamped_name; print(stamped_name(print))"
     names = [output(package, "-c", script) for _ in range(2)]
     moved = (package / "solver" / "cpu" / "simd.py").rename(package / "solver" / "cpu" / "vectors.py")
     names.append(output(package, "-c", script))

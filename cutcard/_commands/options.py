@@ -10,10 +10,12 @@ from typing import Annotated, NoReturn
 import typer
 
 from cutcard.solver.core.errors import ClusterError, InputError
+from cutcard.storage.errors import ResultFileError
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
 BackendOption = Annotated[str, typer.Option(metavar="auto|cuda|cpu|numpy", help="Where to solve.")]
+ThreadsOption = Annotated[int | None, typer.Option(metavar="N", min=1, help="Use at most so many threads.")]
 ResultArgument = Annotated[Path, typer.Argument(metavar="OUT.h5", help="The result file.")]
 WhereOption = Annotated[
     list[str] | None,
@@ -37,7 +39,7 @@ def exit_status(output: Path | None = None, resumes: bool = False) -> Iterator[N
     try:
         yield
         sys.stdout.flush()
-    except InputError as error:
+    except (InputError, ResultFileError) as error:
         stop(WRONG_INPUT, str(error))
     except KeyboardInterrupt:
         stop(INTERRUPTED, f"interrupted.{state}")

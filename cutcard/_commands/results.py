@@ -83,13 +83,16 @@ def plot(
     from cutcard._results.export import check_target
     from cutcard._results.plots import plot
     from cutcard._results.selection import chosen_cases
+    from cutcard.storage.replacing import replacing
 
     with exit_status(output):
         if output.suffix.lower() not in (".png", ".svg", ".pdf"):
             raise InputError(f"{output}: the name must end in .png, .svg or .pdf.")
         check_target(output, force)
         options = {name: value for name, value in (("result", result), ("x", x), ("by", by)) if value is not None}
-        plot(chosen_cases(results, partial, where), **options, **given_flags(context)).savefig(output)
+        figure = plot(chosen_cases(results, partial, where), **options, **given_flags(context))
+        with replacing(output) as temporary:
+            figure.savefig(temporary, format=output.suffix[1:].lower())
 
 
 def _table_flags() -> Iterator["Parameter"]:

@@ -12,7 +12,7 @@ import pandas
 
 from cutcard._results.frames import frames
 from cutcard._results.selection import Results, with_case_axis
-from cutcard.solver.core.errors import InputError
+from cutcard.solver.core.errors import InputError, as_path
 from cutcard.storage.replacing import replacing
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS = 1_048_576, 16_384, 32_767
@@ -21,7 +21,7 @@ Frames = Iterator[pandas.DataFrame]
 
 def export(results: Results, path: str | PathLike[str], *, result: str | None = None, force: bool = False) -> None:
     """The suffix chooses the format. A row is a case with a column for every cell, or else one cell of `result`."""
-    path, tables = Path(path), with_case_axis(results)
+    path, tables = as_path(path, "path"), with_case_axis(results)
     if (write := _WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"{path}: the name must end in .csv, .parquet or .xlsx.")
     check_target(path, force)

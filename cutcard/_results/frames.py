@@ -64,19 +64,20 @@ def to_frame(results: Results, result: str | None = None) -> pandas.DataFrame:
 def frames(tables: xarray.Dataset, result: str | None, every_cell: bool = False) -> Iterator[pandas.DataFrame]:
     """Some cases at a time. With `every_cell` and no `result`, each cell of a table gets a column."""
     ragged = [each.name for each in GAMES[tables.attrs["game"]].ragged_results]
+    by_case = {*ragged, *presentation_of(tables.attrs["game"]).frames}
     stored = names_of(tables, "result")
     if result is not None and result not in stored + ragged:
         raise InputError(f"these results have no {show(result)}. {suggest(result, stored + ragged)}")
     names = [name for name in stored if name == result or (result is None and (every_cell or tables[name].ndim == 1))]
     cells = sum(math.prod(tables[name].shape[1:]) for name in names) * (25 if result else 1) + 25
-    step = 1 if result in ragged else _CELLS_PER_FRAME // cells + 1
+    step = 1 if result in by_case else _CELLS_PER_FRAME // cells + 1
     for start in range(0, max(tables.sizes[CASE], 1), step):
         part = tables.isel({CASE: slice(start, start + step)})
         keys = _wide(part, [CASE, *names_of(part, "parameter"), *names_of(part, "provenance")])
         if result is None:
             yield pandas.DataFrame(keys | _wide(part, names))
             continue
-        own = _ragged(part, result) if result in ragged else _long(part[result])
+        own = _ragged(part, result) if result in by_case else _long(part[result])
         count = len(next(iter(own.values()))) // max(part.sizes[CASE], 1)
         # A ragged field may be named as a parameter is.
         yield pandas.DataFrame(

@@ -8,7 +8,8 @@ import numpy as np
 
 from cutcard._api import load
 from cutcard.solver.core.errors import InputError, show
-from cutcard.storage.layout import CASE, ResultFileError
+from cutcard.storage.errors import ResultFileError
+from cutcard.storage.layout import CASE
 from cutcard.storage.reader import read_group
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import pandas
 import xarray
 
 from cutcard._results.export import optional
-from cutcard._results.presentation import options_of, presentation_of
+from cutcard._results.presentation import caption, options_of, presentation_of
 from cutcard._results.selection import (
     Results,
     as_text,
@@ -36,6 +36,7 @@ def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
     figure = optional("matplotlib.figure", "plot").Figure(figsize=(7, 5), layout="constrained", dpi=130)
     with optional("matplotlib", "plot").rc_context({"text.parse_math": False}):
         kinds[kind](figure, tables, **options)
+        figure.suptitle("\n".join(map(plain, caption(tables))), fontsize=10, wrap=True)
     return figure
 
 
@@ -61,6 +62,9 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
             spread["mean"], color=colour, marker=marker, markevery=len(spread) // 20 + 1, label=f" {plain(label)}"
         )
         axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.12, linewidth=0)
+    if not ordered:  # labels that are made only when drawn would be read as mathematics
+        labels = frame["x"].unique().tolist()
+        axes.set_xticks(labels, list(map(plain, labels)))
     if by:
         axes.legend(title=by)
     rest = [key for key in keys if key not in (x, by)] if frame.duplicated(["x", "by"]).any() else []

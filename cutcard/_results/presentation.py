@@ -26,8 +26,10 @@ class Presentation:
     plots: Mapping[str, Callable[..., None]] = field(default_factory=dict)
     # The further arguments of those functions. Each becomes a flag of the command whose functions take it.
     options: tuple[Parameter, ...] = ()
-    # By ragged result: one case's columns, where the stored arrays would not do as a table.
+    # By result: one case's columns, where the stored arrays would not do as a table.
     frames: Mapping[str, Callable[[Any], dict[str, Any]]] = field(default_factory=dict)
+    # What the chosen cases share, in words, for a caption.
+    describe: Callable[[Any], str] = lambda tables: ""
     # For a game with kernels.
     trial: Trial | None = None
 
@@ -35,6 +37,13 @@ class Presentation:
 def presentation_of(game: str) -> Presentation:
     """Found by the game's name, so that `solver/games.py` is the only list of games."""
     return import_module(f"cutcard._games.{game}.presentation").PRESENTATION
+
+
+def caption(tables: Any) -> list[str]:
+    """What these cases are, and how they were chosen."""
+    where = " and ".join(tables.encoding.get("where", ()))
+    lines = presentation_of(tables.attrs["game"]).describe(tables), f"Cases where {where}" * bool(where)
+    return list(filter(None, lines))
 
 
 def options_of(view: Callable[..., None]) -> set[str]:

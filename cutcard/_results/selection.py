@@ -121,6 +121,7 @@ def selected(tables: xarray.Dataset, where: Sequence[str], sort: str | None = No
         if not (passing := _TESTS[match[2]](values, wanted)).any():
             raise InputError(f"no case that is left has {test}. Its values are {listing(values)}.")
         tables = tables.isel({CASE: np.flatnonzero(passing)})
+        tables.encoding = tables.encoding | {"where": (*tables.encoding.get("where", ()), test)}
     if sort:
         values = pandas.Series(_as_numbers(column(tables, find_column(tables, sort.removeprefix("-")))))
         tables = tables.isel({CASE: values.sort_values(ascending=sort[0] != "-", kind="stable").index.to_numpy()})

@@ -1,6 +1,7 @@
 """One GPU, through CuPy. CuPy checks no kernel argument, so every launch is checked here against the source."""
 
 import math
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -108,7 +109,11 @@ class Gpu(Device):
         values = tuple(_checked(kernel, parameter, arguments[parameter.name]) for parameter in parameters)
         if (program, kernel) not in self._compiled:
             self._compiled[program, kernel] = self._cupy.RawKernel(program.source, kernel, options=COMPILE_OPTIONS)
-        self._compiled[program, kernel](grid, (threads,), values)
+        try:
+            self._compiled[program, kernel](grid, (threads,), values)
+        except OSError:  # CuPy could not keep the compiled code on disk
+            os.environ["CUPY_CACHE_IN_MEMORY"] = "1"
+            self._compiled[program, kernel](grid, (threads,), values)
 
     def _allocate(self, allocate: Any, shape: tuple[int, ...], dtype: np.dtype) -> DeviceArray:
         return DeviceArray(allocate(math.prod(shape) * dtype.itemsize, dtype=np.uint8), shape, dtype)

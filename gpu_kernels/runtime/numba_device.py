@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cutcard.gpu_kernels.runtime.cache_names import stamped_name
+from cutcard.gpu_kernels.runtime.compile_cache import cached
 from cutcard.gpu_kernels.runtime.hardware import Device, NoGpuError, first_line, own_share
 from cutcard.gpu_kernels.runtime.streams import STREAMS, StreamTurns
 
@@ -28,11 +28,7 @@ def import_cuda() -> Any:
 
 def cached_kernel(function: Callable[..., None]) -> Any:
     """`cuda.jit`, with the code kept on disk where that is possible: compiling takes seconds."""
-    function.__qualname__ = stamped_name(function)
-    try:
-        return import_cuda().jit(function, cache=True)
-    except RuntimeError:  # no folder for the cache is writable
-        return import_cuda().jit(function)
+    return cached(import_cuda().jit, function)
 
 
 def free_bytes() -> float:

@@ -90,7 +90,7 @@ def status_of(output: Path) -> Status:
     if found := _latest(output):
         job, shards = found
         done = np.zeros(job.case_count, bool)
-        for _, rows in shards.sound(whole=False):
+        for _, rows in shards.sound():
             done[rows] = True
         return Status(output, "running" if running else "stopped", int(done.sum()), job.case_count)
     if running:

@@ -8,7 +8,8 @@ from cutcard.jobs.run.checkpoint import job_folder
 from cutcard.jobs.spec.job import Job
 from cutcard.jobs.spec.schema import result_bytes, tables_of
 from cutcard.solver.core.errors import InputError
-from cutcard.storage.layout import ResultFileError, estimate_bytes
+from cutcard.storage.errors import ResultFileError
+from cutcard.storage.layout import estimate_bytes
 from cutcard.storage.reader import read_attributes
 from cutcard.storage.work_folder import work_folder
 

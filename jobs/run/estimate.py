@@ -47,7 +47,7 @@ def estimate(job: Job, output: Path | None, where: Where, force: bool = False) -
     if output:
         check_destination(job, output, force)
         check_space(job, output)
-        for _, rows in shards_of(job, job_folder(job, output)).sound(whole=False):
+        for _, rows in shards_of(job, job_folder(job, output)).sound():
             done[rows] = True
     started = time.perf_counter()
     schedule = schedule_of(job)

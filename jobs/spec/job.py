@@ -13,7 +13,7 @@ import numpy as np
 
 from cutcard.jobs.spec.shorthand import first_conflict, spelled_out
 from cutcard.solver.core.columns import Columns, repeated, rows_of
-from cutcard.solver.core.errors import CaseError, InputError, show, suggest
+from cutcard.solver.core.errors import CaseError, InputError, caution, show, suggest
 from cutcard.solver.core.game import Draws, Game, Route
 from cutcard.solver.core.parameters import Parameter, Text
 
@@ -173,6 +173,10 @@ class Job:
             and (found := first_conflict(key, self.listed.columns, self.listed.given, self.sweep))
         ):
             raise InputError(f"{self.listed.place(found[0])}: {found[1]}")
+
+    def give_cautions(self) -> None:
+        for message in self.game.cautions(self.listed.columns | self.sweep):
+            caution(message)
 
     def fingerprint(self) -> str:
         """Changes with any case or output, a CSV's among them; not with comments or layout."""

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +10,15 @@ import numpy as np
 
 from cutcard.jobs.spec.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
 from cutcard.jobs.spec.locations import Places
+from cutcard.jobs.spec.named_files import with_files
 from cutcard.jobs.spec.schema import reserved_names
 from cutcard.jobs.spec.sweep import swept_values
 from cutcard.jobs.spec.toml_text import as_toml, parse_toml
 from cutcard.jobs.tabular.case_table import plain_name, read_case_table
-from cutcard.jobs.tabular.sheets import open_sheet
 from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Draws, Game
-from cutcard.solver.core.parameters import TableFile
 from cutcard.solver.games import GAMES, find_game
 
 _TOP_KEYS = ("game", "outputs", "case", "cases", "sheet", "keep", "sweep")
@@ -56,10 +54,11 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
             raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
         columns[key] = as_column(parameter, members)
     listed = Listed(
-        1, _with_tables(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
+        1, with_files(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
     )
     job = Job(game, _with_companions(game, _outputs(game, _plain(outputs)), columns), listed, {})
     job.check_shorthand()
+    job.give_cautions()
     return job
 
 
@@ -92,8 +91,8 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
         listed = _listed(game, document.get("case", [{}]), kept, places)
 
     listed = listed.with_members(game)
-    listed = replace(listed, columns=_with_tables(game, listed.columns, listed.path.parent if listed.path else folder))
-    sweep = _with_tables(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
+    listed = replace(listed, columns=with_files(game, listed.columns, listed.path.parent if listed.path else folder))
+    sweep = with_files(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
     outputs = _with_companions(game, outputs, listed.columns | sweep)
     table = game.draws[0] if game.draws else ""
     with places.at(table):
@@ -105,6 +104,7 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
             f"{places('sweep')}: the job has {job.case_count:,} cases, and the limit is {MAX_CASES:,}. "
             "Sweep fewer values, or divide the job."
         )
+    job.give_cautions()
     return job
 
 
@@ -125,19 +125,6 @@ def _check_draws(job: Job, table: str) -> None:
     for key in job.draws.keys if job.draws else ():
         if key in keys:
             raise InputError(f"[{table}] gives each case its {key}, and the job gives it too. Take it out there.")
-
-
-def _with_tables(game: Game, columns: Columns, folder: Path) -> Columns:
-    """Read each file that a value names."""
-    columns = dict(columns)
-    for parameter in game.parameters:
-        if parameter.name in columns and isinstance(parameter, TableFile):
-            values = {}
-            for name in filter(parameter.names_file, dict.fromkeys(columns[parameter.name])):
-                sheet = open_sheet(folder / name, parameter.header_score)
-                values[name] = parameter.with_table(name, chain([sheet.header], sheet.rows()), sheet.place)
-            columns[parameter.name] = as_column(parameter, [values.get(each, each) for each in columns[parameter.name]])
-    return columns
 
 
 def _check_top_key(key: object, game_name: str) -> None:

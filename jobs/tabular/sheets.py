@@ -10,10 +10,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.tables import Row
 
 MAX_CSV_BYTES, MAX_WORKBOOK_BYTES = 2 * 10**9, 10**7
 # A header is looked for among so many rows that are not blank.
@@ -22,7 +23,7 @@ _ROWS_SEARCHED = 30
 _DELIMITERS = ";,\t|"
 _SPACE = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
-Row = tuple[int, list[str]]
+Read = TypeVar("Read")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Sheet:
 
 def open_sheet(path: Path, header_score: Callable[[list[str]], int], name: str | None = None) -> Sheet:
     """The header is the first row that scores highest, and whatever is above it is a title."""
+    return read_sheet(path, header_score, lambda sheet: sheet, name, 'sheet = "..."')
+
+
+def read_sheet(
+    path: Path, header_score: Callable[[list[str]], int], read: Callable[[Sheet], Read], name: str | None, naming: str
+) -> Read:
+    """Of a workbook's sheets that have a header, the one that `read` accepts. `naming` shows how to name another."""
     check_file(path, MAX_CSV_BYTES, "Divide the job.")
     with path.open("rb") as file:
         start = file.read(4)
@@ -58,9 +66,19 @@ def open_sheet(path: Path, header_score: Callable[[list[str]], int], name: str |
     scored = [
         _with_header(sheet, header_score) for sheet in (_workbook(path, name) if is_workbook else _dialects(path))
     ]
-    if is_workbook and len(fitting := [sheet.source for score, sheet in scored if score[0]]) > 1:
-        raise InputError(f'{" and ".join(fitting)} could each be the table. Name one, as in sheet = "...".')
-    return max(scored, key=lambda each: each[0])[1]
+    if not is_workbook or len(fitting := [sheet for score, sheet in scored if score[0]]) < 2:
+        return read(max(scored, key=lambda each: each[0])[1])
+    found, faults = {}, []
+    for sheet in fitting:
+        try:
+            found[sheet.source] = read(sheet)
+        except InputError as error:
+            faults.append(str(error))
+    if len(found) > 1:
+        raise InputError(f"{' and '.join(found)} could each be the table. Name one, as in {naming}.")
+    if not found:
+        raise InputError(f"no sheet can be read. {' '.join(faults[:3])}")
+    return found.popitem()[1]
 
 
 def _with_header(sheet: Sheet, header_score: Callable[[list[str]], int]) -> tuple[tuple[int, int], Sheet]:

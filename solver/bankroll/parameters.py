@@ -1,6 +1,7 @@
 """What a bankroll case consists of."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,11 +39,25 @@ PARAMETERS = (
     Flag("chips", False, "money is whole, and winnings are rounded down"),
     Chips("min_bet", 1, "the least stake; needs chips", 1, MAX_MONEY),
     Chips("max_bet", math.inf, "the greatest stake; needs chips", 1, MAX_MONEY, also=math.inf),
-    Odds("payout", 1.0, "what a winning stake of 1 adds, read as the decimal written", 0.001, 100),
+    Odds("payout", 1.0, "what a winning stake of 1 adds, read as the decimal or ratio written", 0.001, 100),
     Choice("play", "optimal", "the best policy, or a simple rule to value", PLAYS),
     Chips("flat_bet", None, "the stake of the play flat; by default min_bet", 1, MAX_MONEY),
     Number("kelly_fraction", 1.0, "the share of the Kelly stake that the play kelly bets", 0, 10),
 )
+
+
+def cautions(given: Columns) -> Iterator[str]:
+    plays, objectives = set(given.get("play", ["optimal"])), set(given.get("objective", ["mean"]))
+    needs = {
+        "kelly_fraction": ("kelly" in plays, 'play = "kelly"'),
+        "flat_bet": ("flat" in plays, 'play = "flat"'),
+        "target": ("target" in objectives, 'objective = "target"'),
+    }
+    for name in ("bankroll", "payout", "min_bet", "max_bet", "chips"):
+        needs[name] = objectives != {"stop"}, "an objective other than stop"
+    for name, (is_used, setting) in needs.items():
+        if name in given and not is_used:
+            yield f"{name} is not used without {setting}. Choose that, or leave it out."
 
 
 def complete(cases: Columns) -> Columns:

@@ -83,7 +83,9 @@ class Policy:
             else {"wealth": unused, "stake": unused}
         )
         states = {"red_left": self.red_left[run], "black_left": self.black_left[run]}
-        return states | chips | {"fraction": self.fraction[run], "quits": self.quits[run]}
+        signs = np.sign(np.nan_to_num(self.stake if len(self.stake) else self.fraction[run])).astype(int)
+        colour = np.array([_colour(sign) for sign in (-1, 0, 1)], object)[signs + 1]
+        return states | chips | {"fraction": self.fraction[run], "quits": self.quits[run], "colour": colour}
 
     def __repr__(self) -> str:
         return f"<Policy: {len(self.red_left):,} runs, {len(self.stake):,} stakes>"

@@ -63,6 +63,15 @@ def _scaled(amounts: Any, numerator: int, denominator: int) -> Any:
     return amounts * numerator // denominator
 
 
+def _as_written(number: float) -> Fraction:
+    """The decimal, or the ratio such as 4:3, that was rounded to this float."""
+    decimal = Fraction(repr(number))
+    for most in (10**3, 10**6, 10**9):
+        if float(ratio := decimal.limit_denominator(most)) == number:
+            return ratio if ratio.denominator < decimal.denominator / 1000 else decimal
+    return decimal
+
+
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
     """Each distinct set of rules, with the indices of its cases and their starts."""
     reds, blacks, bankrolls, targets, *others = [cases[name].tolist() for name in (*_START_KEYS, "target", *_KEYS)]
@@ -95,7 +104,7 @@ def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
     else:
         method = Method.TABLE
     return Rules(
-        *(method, objective, play, int(cut), Fraction(repr(payout)), int(min_bet)),
+        *(method, objective, play, int(cut), _as_written(payout), int(min_bet)),
         max_bet if max_bet == math.inf else int(max_bet),
         int(target) if objective == "target" else math.inf,
         int(flat_bet) if play == "flat" else 0,

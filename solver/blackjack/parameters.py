@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from cutcard.solver.blackjack import suits, variants
 from cutcard.solver.blackjack.cards import RANKS, decks_named
+from cutcard.solver.blackjack.inputs import blocks
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.blackjack.strategy import chart_files, charts
 from cutcard.solver.core.columns import Columns, equals, for_each_row, is_repeated, repeated
@@ -26,6 +27,7 @@ from cutcard.solver.core.parameters import (
     as_number,
     number_or_text,
 )
+from cutcard.solver.core.tables import Table
 
 STRATEGIES = ("optimal", "total", "full_shoe")
 MAX_DECKS = 1000
@@ -114,11 +116,11 @@ class Strategy(TableFile):
         return word
 
     def header_score(self, cells: list[str]) -> int:
-        return chart_files.header_score(cells)
+        return blocks.header_score(cells)
 
-    def with_table(self, name: str, rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str]) -> str:
+    def with_table(self, name: str, table: Table) -> str:
         """`complete` parts the two again."""
-        return f"{charts.packed(chart_files.read_chart(rows, place, name))}\0{name}"
+        return f"{charts.packed(chart_files.read_chart(table))}\0{name}"
 
 
 DECKS = Decks("decks", 6, "full decks in the shoe; inf draws with replacement", 1, MAX_DECKS, also=math.inf)

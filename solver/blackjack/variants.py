@@ -65,15 +65,15 @@ TOKENS: dict[str, dict[Any, str]] = {
     "double_cards": {"any": "DAN", "two": "NDAN NODAN"},
     "double_rescue": {True: "DDR RESCUE", False: "NDDR NODDR NORESCUE"},
     "redoubles": {0: "NRD RD0 NORD", 1: "RD1", 2: "RD2"},
-    "free_double": {True: "FD", False: "NFD NOFD"},
-    "free_split": {True: "FS", False: "NFS NOFS"},
+    "free_double": {True: "FREEDOUBLE", False: "NOFREEDOUBLE"},
+    "free_split": {True: "FREESPLIT", False: "NOFREESPLIT"},
     "bonus_after_split": {True: "BAS", False: "NBAS NOBAS"},
 }
 # Each is followed by its payouts, as in B678=1.5-2-3.
 BONUS_TOKENS = {"bonus_cards": "B21", "bonus_678": "B678", "bonus_777": "B777"}
 NAMED_GAMES = {
     "SP21": "SPANISH LS RSA DSA DAN DDR 21WINS BJWINS B21=1.5-2-3 B678=1.5-2-3 B777=1.5-2-3",
-    "FREEBET": "H17 RSA PUSH22 FD FS",
+    "FREEBET": "H17 RSA PUSH22 FREEDOUBLE FREESPLIT",
 }
 
 

@@ -1,11 +1,22 @@
 """Errors that the user can put right, and the wording they share."""
 
 import difflib
+import os
+import warnings
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(ValueError):
     """The user's input is wrong. The message names the place and the fix."""
+
+
+class InputWarning(UserWarning):
+    """The user's input works, but may not mean what was intended. The message gives the fix."""
+
+
+def caution(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=1)
 
 
 class BackendError(InputError):
@@ -33,6 +44,12 @@ class CaseError(InputError):
     def __init__(self, index: int, message: str) -> None:
         super().__init__(message)
         self.index = index
+
+
+def as_path(value: object, name: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be the path of a file, not {show(value)}.")
+    return Path(value)
 
 
 def suggest(word: object, known: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """What a game tells the layers above it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -107,6 +107,8 @@ class Game:
     later_parameters: tuple[str, ...] = ()
     # Given cases as the job writes them and the sweep's keys, raises CaseError for keys that may not stand together.
     check_given: Callable[[Columns, Collection[str]], None] = lambda cases, swept: None
+    # Given every value of the keys that a job gives: what is ignored or probably misread, each with its fix.
+    cautions: Callable[[Columns], Iterable[str]] = lambda given: ()
     # The name of a job's table that draws cases at random, and its reader, which raises InputError.
     draws: tuple[str, Callable[[Mapping[str, Any]], Draws]] | None = None
 

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.tables import Table
 
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
 _YES, _NO = ("true", "t", "yes", "y", "1"), ("false", "f", "no", "n", "0")
@@ -217,15 +218,24 @@ class TableFile(Text):
     """Text that may name a file, whose table then travels with the case."""
 
     def names_file(self, value: str) -> bool:
-        return value.lower().endswith((".csv", ".tsv", ".txt", ".xlsx"))
+        """A workbook's name may be followed by # and the name of a sheet."""
+        return value.lower().endswith((".csv", ".tsv", ".txt", ".xlsx")) or ".xlsx#" in value.lower()
 
     @abstractmethod
     def header_score(self, cells: list[str]) -> int:
         """How much a row looks like the table's header."""
 
     @abstractmethod
-    def with_table(self, name: str, rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str]) -> str:
-        """The value that stands for the file. `rows` are numbered, from the header on; raises InputError."""
+    def with_table(self, name: str, table: Table) -> str:
+        """The value that stands for the file; raises InputError."""
+
+
+@dataclass(frozen=True)
+class TextFile(Text):
+    """Text that may be given as the name of a file that holds it."""
+
+    def names_file(self, value: str) -> bool:
+        return value.strip().lower().endswith((".txt", ".rng", ".csv"))
 
 
 @dataclass(frozen=True)

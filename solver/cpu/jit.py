@@ -1,12 +1,13 @@
 """How kernels are compiled for the CPU."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
 from numba.core import event
 
-from cutcard.gpu_kernels.runtime.cache_names import stamped_name
+from cutcard.gpu_kernels.runtime.compile_cache import cached
 from cutcard.solver.core.notices import on_compiling
 
 # Kernels allocate nothing, so they can do without reference counting, which would cost more than their short loops.
@@ -32,8 +33,4 @@ def helper(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk where that is possible."""
-    function.__qualname__ = stamped_name(function, bool(numba.config.BOUNDSCHECK))
-    try:
-        return numba.njit(function, nogil=True, cache=True, **_OPTIONS)
-    except RuntimeError:  # no folder for the cache is writable
-        return numba.njit(function, nogil=True, **_OPTIONS)
+    return cached(partial(numba.njit, nogil=True, **_OPTIONS), function, bool(numba.config.BOUNDSCHECK))

@@ -15,7 +15,7 @@ from cutcard.solver.poker import cfr
 from cutcard.solver.poker.limits import check_size, thread_seconds
 from cutcard.solver.poker.model.showdowns import equity
 from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
-from cutcard.solver.poker.parameters import PARAMETERS, complete
+from cutcard.solver.poker.parameters import PARAMETERS, cautions, complete
 from cutcard.solver.poker.results import RESULTS, STRATEGY
 from cutcard.solver.poker.strategy.store import strategy_arrays
 
@@ -95,4 +95,5 @@ POKER = Game(
     check_size,
     GpuUse(float64=False),
     thread_seconds,
+    cautions=cautions,
 )

@@ -79,7 +79,7 @@ def _thinned(betting: Betting) -> Iterator[Betting]:
     all_in = (math.inf,)
 
     def largest(sizes: tuple[float, ...], count: int) -> tuple[float, ...]:
-        finite = [size for size in sizes if size < math.inf]
+        finite = sorted((size for size in sizes if size < math.inf), key=abs)
         return (*finite[max(len(finite) - count, 0) :], *sizes[len(finite) :])
 
     for bets, raises in ((1, -1), (1, 0), (1, 1), (2, 1), (3, 1), (3, 2), (4, 2), (6, 3)):
@@ -109,6 +109,10 @@ def _changes(given: Betting, fitting: Betting) -> str:
         if changed and len(set(old.values())) == 1:
             changed = {kind: next(iter(changed.values()))}
         for key, sizes in changed.items():
-            words = [f'"{ALL_IN}"' if size == math.inf else f"{size:.12g}" for size in sizes]
+            words = [_size_text(size) for size in sizes]
             changes.append(f"{key} = [{', '.join(words)}]")
     return ", ".join(changes)
+
+
+def _size_text(size: float) -> str:
+    return f'"{ALL_IN}"' if size == math.inf else f'"{-100 * size:.12g}%"' if size < 0 else f"{size:.12g}"

@@ -1,6 +1,6 @@
 """What a poker case consists of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError, InputError, show
-from cutcard.solver.core.parameters import Choice, Number, NumberList, Text, Whole, number_or_text
+from cutcard.solver.core.parameters import Choice, Number, NumberList, Text, TextFile, Whole, number_or_text
 from cutcard.solver.poker.model.cards import (
     HAND_BITS,
     HANDS,
@@ -26,6 +26,8 @@ SIZE_KEYS = tuple(
     f"{player}_{street}_{kind}" for player in PLAYERS for street in STREETS for kind in ("bets", "raises")
 )
 MAX_SIZES = 30
+# From here up, a size without its sign is probably a percentage.
+_LIKELY_PERCENT = {"bets": 10, "raises": 20}
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,16 @@ def _counted_flops() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Range(Text):
+class Range(TextFile):
     @property
     def allowed(self) -> str:
-        return "a range"
+        return "a range, or the name of a .txt file that holds one"
 
     def parse(self, value: object) -> str:
         text = super().parse(value)
         try:
-            parse_range(text)
+            if not self.names_file(text):
+                parse_range(text)
         except InputError as error:
             raise InputError(f"{self.name}: {error}") from None
         return text
@@ -93,8 +96,12 @@ class Sizes(NumberList):
     def entry(self, value: object) -> str:
         if isinstance(value, str):
             word = value.strip().lower()
-            if word in (ALL_IN, "all-in", "all_in"):
+            if word in (ALL_IN, "a", "all-in", "all_in"):
                 return ALL_IN
+            if self._raises and word.endswith("%") and not isinstance(share := number_or_text(word[:-1]), str):
+                if not 0.1 <= share <= 100 * self.highest:
+                    raise InputError(f"{self.name} cannot hold {show(value)}. Give a share of the pot, such as 100%.")
+                return f"{share}%"
             number = number_or_text(word.removesuffix("x" if self._raises else "%"))
             if not isinstance(number, str):
                 value = float(f"{number}e-2") if word.endswith("%") and 0.001 < number < 1e9 else number
@@ -120,7 +127,11 @@ PARAMETERS = (
     Number("pot", 100, "the dead money", 0.000001, 10**12),
     Number("stack", 100, "what each player has behind", 0, 10**12),
     _sizes("bets", "0.75", "bet sizes, as shares of the pot"),
-    _sizes("raises", "3", "raise sizes, as multiples of the opponent's total on the street"),
+    _sizes(
+        "raises",
+        "3",
+        "raise sizes, as multiples of the opponent's total on the street; or with %, as shares of the pot",
+    ),
     *map(_replacement, SIZE_KEYS),
     Number("accuracy", 0.005, "the exploitability to reach, as a share of the pot", 0.000001, 1),
     Whole("max_iterations", 10_000, "where to stop if accuracy is not reached", 1, 10**7),
@@ -144,6 +155,22 @@ def complete(cases: Columns) -> Columns:
     if (deep := cases["stack"] > MAX_STACK_TO_POT * cases["pot"]).any():
         raise CaseError(int(deep.argmax()), f"stack is over {MAX_STACK_TO_POT:,} times pot. Give both in one unit.")
     return cases | filled | {"board": boards, "board_weight": weights}
+
+
+def cautions(given: Columns) -> Iterator[str]:
+    for key in (key for key in ("bets", "raises", *SIZE_KEYS) if key in given):
+        words = {word for text in set(given[key]) if text for word in text.split(",")}
+        least = _LIKELY_PERCENT[key.rpartition("_")[2]]
+        if large := sorted(
+            size for word in words if not isinstance(size := number_or_text(word), str) and size >= least
+        ):
+            unit = "the pot" if key.endswith("bets") else "the opponent's bet"
+            yield f"{key} has {large[0]}, which is {large[0]} times {unit}. For a share of the pot, write {large[0]}%."
+    # A board's text has two letters for each card.
+    first = min((len(board.partition("*")[0]) // 2 - 3 for board in given.get("board", ()) if board), default=0)
+    for key in SIZE_KEYS:
+        if key in given and STREETS.index(key.split("_")[1]) < first:
+            yield f"{key} is not used, since the board starts play on the {STREETS[first]}. Leave it out."
 
 
 def _first_given(own: np.ndarray, general: np.ndarray) -> np.ndarray:

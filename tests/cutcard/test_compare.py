@@ -76,6 +76,46 @@ def test_tables_as_people_print_them(right, tmp_path):
         assert (found.cells, found.agrees) == (cells, True), text
 
 
+def test_grids_by_total(tmp_path):
+    """Rows 9, 10 and 11 could also be pairs of nines, tens and aces."""
+    infinite = cutcard.solve("blackjack", decks="inf")
+    hard, soft = (infinite.double_ev.sel(hand=hands).values for hands in (["27", "28", "29"], ["A6", "A7"]))
+    by_total, none = grid(hard, ["9", "10", "11"]), np.full((1, 10), 0.5)
+    for text, cells, assumed in [
+        ("Double" + by_total, 30, ()),
+        (by_total, 30, ("values of the double play",)),
+        ("EV of doubling\n" + by_total + "\nSoft" + grid([*soft, *none], ["17", "18", "21"]), 50, None),
+    ]:
+        found = compare(tmp_path, text, rules="INFD DAS")
+        assert (found.cells, found.agrees) == (cells, True), text
+        assert assumed is None or found.assumed == assumed
+
+
+def test_titles_and_named_columns(right, tmp_path):
+    splits, cells = grid(right.split_ev.values, [rank * 2 for rank in RANKS]), [("6T", "T"), ("56", "6"), ("A7", "2")]
+    values = [
+        [right[f"{each}_ev"].sel(hand=hand, upcard=up).item() for each in ("stand", "hit", "double")]
+        for hand, up in cells
+    ]
+    labels = [f'{up},"{hand[0]},{hand[1]}"' for hand, up in cells]
+    for lines, count in [
+        (["Value of each pair against each dealer upcard", splits], 100),
+        ([",Notes: each dealer up card from 2 to A with the dealer standing on 17,,", splits], 100),
+        (["Double deck", grid(right.split_ev.values[:, 7:9], top=["8.0", "9.0"])], 20),
+        (
+            [
+                "Dealer,Player,Stand,Hit,Double",
+                *(",".join([at, *map(str, row)]) for at, row in zip(labels, values, strict=True)),
+            ],
+            9,
+        ),
+        (["upcard,hand,ev", *(f"{at},{max(row)}" for at, row in zip(labels, values, strict=True))], 3),
+        ([splits, "Stand", grid(right.stand_ev.sel(hand=["88", "99"]).values, ["88", "99"])], 120),
+    ]:
+        found = compare(tmp_path, "\n".join(lines), rules="2D DAS PEEK EXACT SPL3")
+        assert (found.cells, found.agrees) == (count, True), lines
+
+
 def test_values_that_are_not_conditional_on_the_peek(right, tmp_path):
     values = right.split_ev.values.copy()
     for upcard, rank, count in ((0, 9, 32), (9, 0, 8)):
@@ -109,7 +149,8 @@ def test_the_known_mistake(tmp_path):
         ("pair,2,3,4\n88,0.1,oops,0.3", "line 2: 'oops' is not a value"),
         ("pair,2,3,4\n89,0.1,0.2,0.3", "line 2: '89' is not a pair"),
         ("pair,2,3\n88,0.1,0.2,0.3", "line 2: there are 3 values"),
-        ("hand,upcard,action,value\n16,T,stand,-0.54", "'16' is not a hand"),
+        ("hand,upcard,action,value\n16,T,stand,-0.54", "hard 16 depends on its cards"),
+        ("hand,upcard,action,value\nxyz,T,stand,-0.54", "'xyz' is not a hand"),
         ("hand,upcard,action,value\n88,T,jump,1", "no action"),
     ],
 )

@@ -191,7 +191,7 @@ def test_export_keeps_every_digit_and_makes_no_formula(files, tmp_path, monkeypa
         ("blackjack", [], "hit_soft_17"),
         ("blackjack", ["--x", "name", "--by", "decks", "--where", "case<4"], "=1+1"),
         ("blackjack", ["--kind", "split", "--where", "case=3"], "6D H17"),
-        ("blackjack", ["--kind", "chart", "--where", "case=3"], "8,7 against T"),
+        ("blackjack", ["--kind", "chart", "--where", "case=3"], "hit 8,7 against T"),
         *(("bankroll", ["--kind", "policy", "--where", f"case={case}"], "red cards left") for case in range(3)),
         ("bankroll", ["--kind", "distribution", "--where", "case=0"], "final wealth"),
         ("poker", ["--kind", "range", "--line", "bet"], "allin"),

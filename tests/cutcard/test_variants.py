@@ -47,7 +47,7 @@ def test_a_key_of_its_own_overrides_a_name_but_not_a_token(tmp_path):
     [
         ({"rules": "FREEBET GRIFFIN"}, "free_split cannot go with split_method griffin"),
         ({"rules": "FREEBET RD1"}, "free_double cannot go with redoubles"),
-        ({"rules": "SP21 FS"}, "free_split cannot go with double_rescue"),
+        ({"rules": "SP21 FREESPLIT"}, "free_split cannot go with double_rescue"),
         ({"rules": "SP21 FREEBET"}, "two games"),
         ({"rules": "SP21 OBO"}, "OBO is not built"),
         ({"rules": "SP21", "shoe": [9] * 10}, "bonus_777 depends on suits. Beside the shoe, give the decks"),
@@ -78,8 +78,7 @@ def test_a_users_column_may_have_a_later_parameters_name(name, tmp_path):
 @pytest.mark.parametrize("rules", ["2D SP21 H17 RD1", "2D FREEBET 6CC"])
 def test_a_chart_reads_back_as_saved_and_as_printed(rules, tmp_path):
     lines = command("blackjack", rules, "--save-chart", tmp_path / "saved.csv").splitlines()
-    rows = [[" ".join(words[:-10]), *words[-10:]] for words in map(str.split, lines[5:-1])]
-    (tmp_path / "typed.tsv").write_text("\n".join(map("\t".join, rows)))
+    (tmp_path / "typed.tsv").write_text("\n".join(lines))
     strategies = ["optimal", "total", str(tmp_path / "saved.csv"), str(tmp_path / "typed.tsv")]
     best, total, saved, typed = solve_cases([{"rules": rules, "strategy": each} for each in strategies])["round_ev"]
     assert total == saved == typed

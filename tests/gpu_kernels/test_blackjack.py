@@ -29,7 +29,7 @@ def test_variants_agree_with_the_cpu(cuda):
     rng = np.random.default_rng(3)
     cases = [with_decks(random_variant(rng) | {"shoe": random_shoe(rng), "hit_soft_17": False}) for _ in range(5)]
     cases += [{"rules": "INFD SP21 RD1"}, {"rules": "2D FREEBET S17"}, {}]
-    cases += [{"rules": "2D SP21 NDDR FS B678=1-9-99", "strategy": "full_shoe", "remove": "5,T"}]
+    cases += [{"rules": "2D SP21 NDDR FREESPLIT B678=1-9-99", "strategy": "full_shoe", "remove": "5,T"}]
     assert_agree(solve_cases(cases, cuda), solve_cases(cases, "cpu"))
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import cutcard
 from cutcard.storage import work_folder
-from cutcard.storage.layout import ResultFileError
+from cutcard.storage.errors import ResultFileError
 
 
 def job(pot):

@@ -17,11 +17,11 @@ from cutcard.solver.bankroll.game import BANKROLL
 _MOST_OF_A_COLOUR = 52
 
 
-def answer(case: dict[str, Any], wealth: float | None, backend: str, as_json: bool) -> None:
+def answer(case: dict[str, Any], wealth: float | None, backend: str, threads: int | None, as_json: bool) -> None:
     outputs = list(BANKROLL.default_outputs)
     if max(case.get("red", 0), case.get("black", 0)) <= _MOST_OF_A_COLOUR:
         outputs.append("policy")
-    result = solve("bankroll", outputs=outputs, backend=backend, **case)
+    result = solve("bankroll", outputs=outputs, backend=backend, threads=threads, **case)
     if not as_json:
         _print_answer(result, wealth)
         return

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cutcard._commands.flags import game_flags, given_flags
-from cutcard._commands.options import BackendOption, JsonOption, exit_status
+from cutcard._commands.options import BackendOption, JsonOption, ThreadsOption, exit_status
 
 
 def register(app: typer.Typer) -> None:
@@ -16,10 +16,11 @@ def bankroll(
     context: typer.Context,
     wealth: Annotated[float | None, typer.Option(help="With chips: show the stakes at this wealth.")] = None,
     backend: BackendOption = "auto",
+    threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The best way to bet on the colours of a deck."""
     from cutcard._games.bankroll.answers import answer
 
     with exit_status():
-        answer(given_flags(context), wealth, backend, as_json)
+        answer(given_flags(context), wealth, backend, threads, as_json)

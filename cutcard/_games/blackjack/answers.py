@@ -10,7 +10,7 @@ import xarray
 from cutcard._api import solve
 from cutcard._games.blackjack.chart_costs import Departure, chart_departures
 from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
-from cutcard._games.blackjack.rules import format_rules
+from cutcard._games.blackjack.rules import PLAY_WORDS, format_rules
 from cutcard._games.blackjack.saved_charts import save_chart
 from cutcard._games.blackjack.views import print_chart
 from cutcard._results.json_answers import as_dict, print_json
@@ -23,12 +23,6 @@ from cutcard.solver.blackjack.strategy.charts import TIMES_DOUBLED
 from cutcard.solver.blackjack.values.explain import SecondCards
 from cutcard.solver.core.errors import InputError
 
-_PLAYS = {
-    "optimal": "composition-dependent play",
-    "total": "the best total-dependent play for the full shoe",
-    "full_shoe": "composition-dependent play for the full shoe",
-}
-_LATER_DECISIONS = {"charlie": 0, "bonus_cards": "1,1,1", "double_rescue": False, "redoubles": 0, "free_split": False}
 _PEEKS = {
     "peek": "the dealer checks for a natural under an ace or a ten",
     "enhc": "the dealer does not check, and a natural takes doubles and splits too",
@@ -36,11 +30,11 @@ _PEEKS = {
 }
 
 
-def answer_round(case: dict[str, Any], backend: str, as_json: bool, chart_file: Path | None, force: bool) -> None:
-    if chart_file and "strategy" not in case:
-        case = case | {"strategy": "total"}
+def answer_round(
+    case: dict[str, Any], backend: str, threads: int | None, as_json: bool, chart_file: Path | None, force: bool
+) -> None:
     departures = None if case.get("strategy", "optimal") in STRATEGIES else chart_departures(**case)
-    result = solve("blackjack", backend=backend, **case)
+    result = solve("blackjack", backend=backend, threads=threads, **case)
     if chart_file:
         save_chart(result, chart_file, force=force)
     if not as_json:
@@ -86,15 +80,13 @@ def _print_round(result: xarray.Dataset, departures: list[Departure] | None) -> 
         say("This shoe may run out within a round, so a round has no value.")
     else:
         say(f"House edge: {-100 * value:.6f}% of the first bet (round_ev {value:+.12f})")
-    play = _PLAYS.get(result.strategy.item(), f"the chart {result.strategy.item()}")
+    play = PLAY_WORDS.get(result.strategy.item(), f"the chart {result.strategy.item()}")
     say(f"Conventions: {play}, no insurance; {_PEEKS[result.hole_card.item()]}.")
     if hands > 1:
         played = result.split_strategy.item() if result.chart.min() < 0 else "by the chart"
         say(f"Splits: up to {hands} hands, played {played}, summed {result.split_method.item()}.")
     say()
     print_chart(with_case_axis(result))
-    if result.chart.min() < 0 and any(result[name].item() != usual for name, usual in _LATER_DECISIONS.items()):
-        say("These are first decisions only. --strategy total gives a chart with the later ones too.")
     if departures is not None:
         say("", f"Cells that depart from the best chart: {len(departures)}.")
     if departures:

@@ -13,6 +13,7 @@ from cutcard._commands.options import (
     JsonOption,
     PartialOption,
     ResultArgument,
+    ThreadsOption,
     WhereOption,
     exit_status,
 )
@@ -35,12 +36,12 @@ def blackjack(
     ] = False,
     free_bet: Annotated[bool, typer.Option("--free-bet", help="--hand comes from a split, with a free bet.")] = False,
     doubled: Annotated[int, typer.Option(metavar="N", help="The last N cards of --hand came from doubles.")] = 0,
-    save_chart: Annotated[
-        Path | None, typer.Option(metavar="CHART.csv", help="Write the chart, by default of --strategy total.")
-    ] = None,
+    save_chart: Annotated[Path | None, typer.Option(metavar="CHART.csv", help="Write the chart, to read back.")] = None,
     force: ForceOption = False,
     explain: Annotated[bool, typer.Option("--explain", help="Lay out the split of --hand.")] = False,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook.")] = None,
     backend: BackendOption = "auto",
+    threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The house edge and a strategy chart, or the value of one hand."""
@@ -48,13 +49,17 @@ def blackjack(
 
     with exit_status():
         case = given_flags(context) | {"rules": rules}
+        if sheet is not None:
+            if not case.get("strategy", "").lower().endswith(".xlsx"):
+                raise InputError("--sheet names a sheet of a workbook. Give one, as in --strategy charts.xlsx.")
+            case["strategy"] += f"#{sheet}"
         state = {"after_split": after_split, "free_bet": free_bet, "doubled": doubled}
         if save_chart and hand is not None:
             raise InputError("--save-chart writes a whole chart, and --hand asks about one hand. Keep one of them.")
         if hand is not None and upcard is not None:
             answer_hand(case, hand, upcard, state, explain, backend, as_json)
         elif hand is None and upcard is None and not explain and not any(state.values()):
-            answer_round(case, backend, as_json, save_chart, force)
+            answer_round(case, backend, threads, as_json, save_chart, force)
         else:
             raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
 
@@ -64,7 +69,9 @@ def compare(
     table: Annotated[Path, typer.Argument(metavar="THEIRS.csv", help="A grid of split values, or rows of values.")],
     rules: Annotated[str, typer.Option(help='As players write them: "2D S17 NDAS".')] = "",
     tolerance: Annotated[float | None, typer.Option(help="By default, one unit of the last printed digit.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook.")] = None,
     backend: BackendOption = "auto",
+    threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check another engine's blackjack values. The exit status is 0 only if every cell agrees."""
@@ -73,7 +80,7 @@ def compare(
 
     with exit_status():
         case = given_flags(context) | {"rules": rules}
-        found = search.compare(table, tolerance=tolerance, backend=backend, **case)
+        found = search.compare(table, tolerance=tolerance, sheet=sheet, backend=backend, **case)
         if as_json:
             report.print_as_json(found)
         else:
@@ -86,6 +93,7 @@ def count(
     system: Annotated[str, typer.Option(help='Hi-Lo, KO, "Hi-Opt II", Zen, or ten tags from A to T.')] = "Hi-Lo",
     where: WhereOption = None,
     partial: PartialOption = False,
+    threads: ThreadsOption = None,
 ) -> None:
     """Advantage and frequency by true count, from a file of sampled shoes."""
     from cutcard._games.blackjack.views import print_counts

@@ -1,15 +1,15 @@
 """Blackjack's grids, which both the terminal and the plots show."""
 
-from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import xarray
 
+from cutcard._games.blackjack.playable import playable_chart
 from cutcard._results.selection import need
 from cutcard.solver.blackjack.cards import RANKS
-from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, Section, empty_chart, totals_in
+from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, Section, totals_in
 
 # As strategy cards print them.
 CARD_ORDER = [*RANKS[1:], RANKS[0]]
@@ -36,38 +36,15 @@ def first_decisions(case: xarray.Dataset) -> xarray.DataArray:
 
 
 def strategy_chart(case: xarray.Dataset) -> Chart:
-    """A hard total shows what most of its two-card hands do, and the notes list the others."""
-    if (chart := stored_chart(case)) is not None:
-        return Chart(_first_sections(chart) | _further_sections(chart), [])
-    codes = first_decisions(case)
-    rows = dict(zip(codes.hand.values.tolist(), codes.values.tolist(), strict=True))
-    by_total: dict[int, list[str]] = {}
-    for hand in rows:
-        if hand[0] not in ("A", hand[1]):
-            by_total.setdefault(sum(RANKS.index(card) + 1 for card in hand), []).append(hand)
-    hard: dict[str, list[str]] = {}
-    notes = []
-    for total, hands in sorted(by_total.items()):
-        hard[str(total)] = []
-        for place, upcard in enumerate(CARD_ORDER):
-            dealt = {hand: rows[hand][place] for hand in hands if rows[hand][place] != "-"}
-            usual = Counter(dealt.values()).most_common(1)[0][0] if dealt else "-"
-            others = [f"{hand[1]},{hand[0]} against {upcard}: {code}" for hand, code in dealt.items() if code != usual]
-            hard[str(total)].append(usual + "*" * bool(others))
-            notes += others
-    soft = {f"A,{rank}": rows[f"A{rank}"] for rank in RANKS[1:9]}
-    return Chart({"hard": hard, "soft": soft, "pair": {f"{rank},{rank}": rows[rank * 2] for rank in CARD_ORDER}}, notes)
+    playable = playable_chart(case)
+    chart, notes = in_card_order(playable.chart), [f"{playable.worth(case)}."]
+    if playable.exceptions:
+        notes.append(f"Knowing the very cards, it is better to {'; '.join(playable.exceptions)}.")
+    return Chart(_first_sections(chart) | _further_sections(chart), notes)
 
 
-def stored_chart(case: xarray.Dataset) -> np.ndarray | None:
-    """The whole chart, with its upcards in CARD_ORDER."""
-    if "chart" not in case or case.chart.min() < 0:
-        return None
-    chart = empty_chart()
-    chart[: len(ROWS)] = case.chart.sel(upcard=CARD_ORDER)
-    if "variant_chart" in case:
-        chart[len(ROWS) :] = case.variant_chart.sel(upcard=CARD_ORDER)
-    return chart
+def in_card_order(chart: np.ndarray) -> np.ndarray:
+    return np.roll(chart, -1, axis=1)
 
 
 def section_title(chart: np.ndarray, kind: str, section: Section) -> str:
@@ -115,13 +92,13 @@ def _first_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
 
 
 def legend(chart: Chart) -> list[str]:
-    used = {code.rstrip("*") for rows in chart.sections.values() for row in rows.values() for code in row}
+    used = {code for rows in chart.sections.values() for row in rows.values() for code in row}
     after_double = ["once doubled, D is redouble and R is rescue"] * any("doubled" in title for title in chart.sections)
     return [
         f"{code} {MEANINGS[code[0]]}"
         + " with DAS" * (code[0] == "P" != code)
         + (f", else {MEANINGS[code[1].upper()]}" if code[1:] else "")
-        for code in sorted(used - {"-"}, key=lambda code: (list(MEANINGS).index(code[0]), code))
+        for code in sorted(used, key=lambda code: (list(MEANINGS).index(code[0]), code))
     ] + after_double
 
 

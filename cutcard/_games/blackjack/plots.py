@@ -8,7 +8,6 @@ import xarray
 
 from cutcard._games.blackjack import grids
 from cutcard._games.blackjack.counting import System, count_table
-from cutcard._games.blackjack.rules import format_rules
 from cutcard._results.plots import LINE_COLOURS
 from cutcard._results.selection import only_case
 
@@ -29,7 +28,7 @@ def draw_split(figure: Any, tables: xarray.Dataset) -> None:
         if best is not None and best[row, upcard]:
             axes.add_patch(Rectangle((upcard - 0.44, row - 0.42), 0.88, 0.84, fill=False, linewidth=1.2))
     _card_axes(axes, [f"{rank},{rank}" for rank in grids.CARD_ORDER])
-    axes.set(title=format_rules(case), xlabel="upcard" + "; framed where splitting is best" * (best is not None))
+    axes.set(xlabel="upcard" + "; framed where splitting is best" * (best is not None))
 
 
 def draw_chart(figure: Any, tables: xarray.Dataset) -> None:
@@ -54,9 +53,7 @@ def draw_chart(figure: Any, tables: xarray.Dataset) -> None:
             axes.text(upcard, row, code, ha="center", va="center", fontsize=7)
         _card_axes(axes, list(rows))
         axes.set(title=section, anchor="N")
-    figure.suptitle(format_rules(case))
-    notes = "\n* except " + "; ".join(chart.notes) if chart.notes else ""
-    figure.supxlabel("; ".join(grids.legend(chart)) + notes, fontsize=8, wrap=True)
+    figure.supxlabel("\n".join(["; ".join(grids.legend(chart)), *chart.notes]), fontsize=8, wrap=True)
 
 
 def draw_count(figure: Any, tables: xarray.Dataset, system: System = "Hi-Lo") -> None:

@@ -1,6 +1,6 @@
 """What blackjack adds to the shared commands."""
 
-from cutcard._games.blackjack import plots, views
+from cutcard._games.blackjack import plots, rules, saved_charts, views
 from cutcard._results.presentation import Presentation, Trial
 from cutcard.solver.core.parameters import Text
 
@@ -8,5 +8,7 @@ PRESENTATION = Presentation(
     views={"split": views.print_split, "chart": views.print_chart, "diff": views.print_differences},
     plots={"split": plots.draw_split, "chart": plots.draw_chart, "count": plots.draw_count},
     options=(Text("system", "Hi-Lo", "for count: the counting system"),),
+    frames={"chart": saved_charts.chart_columns},
+    describe=rules.describe,
     trial=Trial({"decks": 2, "hit_soft_17": True}, ["round_ev", "split_ev", "hit_ev", "dealer_prob"], 1e-12),
 )

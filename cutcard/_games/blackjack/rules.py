@@ -4,13 +4,21 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 import numpy as np
+import pandas
 import xarray
 
-from cutcard._results.selection import has_parameter
+from cutcard._results.selection import column, has_parameter
 from cutcard.jobs.spec.job_file import one_case_job
 from cutcard.solver.blackjack.game import BLACKJACK, RULES
 from cutcard.solver.blackjack.inputs.rule_notation import write_rules
+from cutcard.solver.blackjack.parameters import RULE_NAMES
 from cutcard.solver.core.errors import InputError
+
+PLAY_WORDS = {
+    "optimal": "composition-dependent play",
+    "total": "the best total-dependent play for the full shoe",
+    "full_shoe": "composition-dependent play for the full shoe",
+}
 
 
 def parse_rules(text: str) -> dict[str, Any]:
@@ -33,3 +41,16 @@ def format_rules(case: Mapping[Any, Any]) -> str:
             if has_parameter(tables, each.name)
         }
     )
+
+
+def describe(tables: xarray.Dataset) -> str:
+    """What these cases share, in words."""
+    names = [name for name in ("decks", *RULE_NAMES, "strategy") if has_parameter(tables, name)]
+    differing = [name for name in names if len(pandas.unique(column(tables, name))) > 1]
+    first = {name: column(tables, name)[:1].tolist()[0] for name in names} | {"shoe": tables.shoe.values[0].tolist()}
+    has_one_shoe = bool((tables.shoe.values == first["shoe"]).all())
+    words = write_rules(first, [*differing, *["shoe"] * (not has_one_shoe)])
+    if "strategy" not in differing:
+        strategy = first.get("strategy", "optimal")
+        words += f"; {PLAY_WORDS.get(strategy, f'the chart {strategy}')}"
+    return words

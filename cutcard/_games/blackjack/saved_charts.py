@@ -2,27 +2,32 @@
 
 import csv
 import os
-from pathlib import Path
+
+import numpy as np
+import xarray
 
 from cutcard._games.blackjack import grids
+from cutcard._games.blackjack.playable import Playable, playable_chart
 from cutcard._results.export import check_target
 from cutcard._results.selection import Results, only_case, with_case_axis
-from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, totals_in
-from cutcard.solver.core.errors import InputError
+from cutcard.solver.blackjack.cards import RANKS
+from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, VARIANT_ROWS, empty_chart, totals_in
+from cutcard.solver.core.errors import InputError, as_path
 from cutcard.storage.replacing import replacing
 
 
 def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = False) -> None:
-    """Write the chart of one case whose strategy is `total` or a user's own.
+    """Write one case's chart, or else the best one for its shoe, under a line that says what it is worth.
 
     Each total has its own row, since a spreadsheet would take a range such as 5-8 for a date.
     """
-    if (path := Path(path)).suffix.lower() != ".csv":
+    if (path := as_path(path, "path")).suffix.lower() != ".csv":
         raise InputError(f"{path}: a chart is saved as CSV. End the name with .csv.")
     check_target(path, force)
-    if (chart := grids.stored_chart(only_case(with_case_axis(results)))) is None:
-        raise InputError('this case has no chart. Solve it with strategy = "total", and with chart among its outputs.')
-    lines = []
+    if (case := only_case(with_case_axis(results))).attrs["game"] != "blackjack":
+        raise InputError("these are not results of blackjack, which alone has charts. Give some that are.")
+    playable = playable_chart(case)
+    chart, lines = grids.in_card_order(playable.chart), [[playable.worth(case)]]
     for section in SECTIONS:
         rows = totals_in(chart, section) if section.title else chart[: len(ROWS)]
         for kind in ("hard", "soft", "pair"):
@@ -34,3 +39,16 @@ def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = 
             lines += [[grids.section_title(chart, kind, section), *grids.CARD_ORDER], *own] if own else []
     with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(lines)
+
+
+def chart_columns(tables: xarray.Dataset) -> dict[str, np.ndarray]:
+    """One case's chart with all its sections, as a row for each cell."""
+    case = only_case(tables)
+    playable = playable_chart(case) if case.chart.min() >= 0 else Playable(empty_chart(), np.nan, [])
+    rows, upcards = np.nonzero((playable.chart >= 0) | (np.arange(len(playable.chart)) < len(ROWS))[:, None])
+    return {
+        "chart_ev": np.full(len(rows), playable.value),
+        "chart_row": np.array((*ROWS, *VARIANT_ROWS), object)[rows],
+        "upcard": np.array(RANKS, object)[upcards],
+        "chart": np.array((*CODES, "none"), object)[playable.chart[rows, upcards]],
+    }

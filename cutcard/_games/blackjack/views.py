@@ -6,7 +6,7 @@ from rich.text import Text
 
 from cutcard._games.blackjack import grids
 from cutcard._games.blackjack.counting import betting_correlation, count_table, rules_of_sample
-from cutcard._games.blackjack.rules import format_rules
+from cutcard._results.presentation import caption
 from cutcard._results.selection import as_text, column, only_case, varied
 from cutcard._results.terminal import Cell, number, print_table, say
 from cutcard.storage.layout import CASE
@@ -39,9 +39,7 @@ def print_chart(tables: xarray.Dataset) -> None:
             for label, codes in rows.items()
         ]
         print_table([section, *(f" {upcard}" for upcard in grids.CARD_ORDER)], cells, left=11, tight=True)
-    say("; ".join(grids.legend(chart)))
-    if chart.notes:
-        say("* except " + "; ".join(chart.notes))
+    say("; ".join(grids.legend(chart)), *chart.notes)
 
 
 def print_differences(tables: xarray.Dataset) -> None:
@@ -64,7 +62,7 @@ def print_differences(tables: xarray.Dataset) -> None:
 
 def print_counts(tables: xarray.Dataset, system: str) -> None:
     table, rules = count_table(tables, system), rules_of_sample(tables)
-    say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}, under {format_rules(rules)}")
+    say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}", *caption(tables))
     rows = [
         [f"{count:+d}", f"{shoes:,}", *(number(100 * share, 4, "") for share in shares)]
         for count, shoes, *shares in table.itertuples()

@@ -16,9 +16,11 @@ from cutcard.solver.poker.model.cards import CARD_PATTERN, plain
 from cutcard.solver.poker.parameters import STREETS
 
 
-def answer(case: dict[str, Any], line: str, backend: str, as_json: bool) -> None:
+def answer(case: dict[str, Any], line: str, backend: str, threads: int | None, as_json: bool) -> None:
     case = {"strategy_street": _street_of(case.get("board", ""), line)} | case
-    result = solve("poker", outputs=[*POKER.default_outputs, "poker_strategy"], backend=backend, **case)
+    result = solve(
+        "poker", outputs=[*POKER.default_outputs, "poker_strategy"], backend=backend, threads=threads, **case
+    )
     if not as_json:
         _print_answer(result, line)
         return

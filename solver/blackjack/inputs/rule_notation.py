@@ -21,7 +21,8 @@ _TOKENS: dict[str, dict[Any, str]] = {
     "hit_soft_17": {False: "S17", True: "H17"},
     "hole_card": {"peek": "PEEK", "enhc": "ENHC", "peek_ace": "PEEKA"},
     "double": {"any": "DOA DA2", "9-11": "D9 D9-11", "10-11": "D10 D10-11", "none": "NODOUBLE"},
-    "double_after_split": {True: "DAS", False: "NDAS NODAS"},
+    "double_after_split": {True: "DAS DS", False: "NDAS NODAS NDS"},
+    "max_hands": {2: "NRS NORS", 3: "RS3", 4: "RS4"},
     "resplit_aces": {True: "RSA", False: "NRSA NORSA"},
     "split_aces": {"one_card": "NHSA NOHSA", "hit": "HSA", "double": "DSA"},
     "surrender": {"none": "NS NLS NSR NOLS", "late": "LS", "early": "ES", "early_ten": "ES10"},
@@ -37,12 +38,15 @@ _MEANINGS = {
     for value, tokens in values.items()
     for token in tokens.split()
 }
+# What casino surveys note beside the rules: entry, penetration and how the cards are shuffled and dealt.
+_NOTES = frozenset(("NM", "NMSE", "PV", "SC", "CSM", "SHOE", "PITCH", "FU"))
 _TWO_SENSES = {
     "DD": "double deck (write 2D) or double down (write DOA, D9 or D10)",
     "SD": "single deck (write 1D) or soft doubling (write DOA)",
     "D2": "two decks (write 2D) or doubling on any two cards (write DOA)",
     "D8": "eight decks (write 8D) or doubling on 8 to 11, which cutcard does not solve",
     "NHC": "no hole card, where a natural takes every stake (write ENHC) or only the first (write OBO)",
+    "FD": "face down (leave it out) or free doubles (write FREEDOUBLE)",
     "RD": "one redouble (write RD1) or two (write RD2)",
     "RS": "resplitting (write SPL3) or resplitting aces (write RSA)",
     "SUR": "late surrender (write LS) or early surrender (write ES or ES10)",
@@ -77,7 +81,7 @@ def _read(text: str) -> tuple[Mapping[str, Any], Collection[str]]:
     joined = re.sub(r"\s*(:|\bTO\b)\s*", ":", text.upper())
     joined = re.sub(r"\bNO[ -]+", "NO", re.sub(r"(\d)[ -]*DECKS?\b", r"\1D", joined))
     joined = re.sub(r"\bFREE[ -]BET\b", "FREEBET", re.sub(r"\bSPANISH[ -]?21\b", "SP21", joined))
-    tokens = re.findall(r"[^\s,;/]+", joined)
+    tokens = [token for token in re.findall(r"[^\s,;/]+", joined) if token not in _NOTES]
     if len(names := sorted(NAMED_GAMES.keys() & tokens)) > 1:
         raise InputError(f"{' and '.join(names)} are two games. Keep one, and add the other's rules by their tokens.")
     # Where a natural takes only the original bets, it is as if the dealer had checked for it.
@@ -137,19 +141,20 @@ def _meaning(token: str) -> tuple[str, Any]:
     raise InputError(f"{show(token)} is no rule that cutcard knows.{offer} Some that it does: {_KNOWN}.")
 
 
-def write_rules(case: Mapping[str, Any]) -> str:
+def write_rules(case: Mapping[str, Any], without: Collection[str] = ()) -> str:
     """From a complete case. Rare rules are left out where they are the default, or part of a game that is named."""
     defaults: dict[str, Any] = {key: _BY_NAME[key].unset for key in RULE_NAMES}
     case = defaults | dict(case)
     decks, shoe = case["decks"], list(case["shoe"])
-    is_full = not any(shoe) or shoe == (decks * DECKS[case["deck"]]).tolist()
-    tokens = [("INFD" if decks == math.inf else f"{decks:.0f}D") if is_full else "SHOE=" + "-".join(map(str, shoe))]
-    if not is_full and math.isfinite(decks) and len(set(case["bonus_777"].split(","))) > 1:
-        tokens.append(f"{decks:.0f}D")
+    is_full = "shoe" in without or not any(shoe) or shoe == (decks * DECKS[case["deck"]]).tolist()
+    tokens = [] if is_full else ["SHOE=" + "-".join(map(str, shoe))]
+    has_suits = len(set(case["bonus_777"].split(","))) > 1
+    if (is_full or has_suits) and not math.isnan(decks) and "decks" not in without:
+        tokens.append("INFD" if decks == math.inf else f"{decks:.0f}D")
 
     def beside(name: str) -> list[str]:
-        usual = defaults | dict(read_rules(name))
-        own = [_token(key, case[key]) for key in RULE_NAMES if key in _ALWAYS_PRINTED or case[key] != usual[key]]
+        usual, keys = defaults | dict(read_rules(name)), (key for key in RULE_NAMES if key not in without)
+        own = [_token(key, case[key]) for key in keys if key in _ALWAYS_PRINTED or case[key] != usual[key]]
         return [*name.split(), *own]
 
     return " ".join(tokens + min(map(beside, ("", *NAMED_GAMES)), key=len))

@@ -1,83 +1,97 @@
 """Reading a user's chart."""
 
 import re
-from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import OPENING_OF, RANKS
-from cutcard.solver.blackjack.inputs.card_notation import cards_in
+from cutcard.solver.blackjack.cards import PAIRS, RANKS
+from cutcard.solver.blackjack.inputs.blocks import Block, Cell, blocks_in
+from cutcard.solver.blackjack.inputs.hand_labels import rows_of
+from cutcard.solver.blackjack.inputs.vocabulary import KINDS, play_in, upcard_in, words_in
 from cutcard.solver.blackjack.strategy.charts import (
     CODES,
     FIRST_PAIR_ROW,
-    HIT,
     MOST_CARDS,
-    OPENING_ROW,
-    PAIR_ONLY,
+    OPENING_TOTAL_ROW,
     ROWS,
     SECTIONS,
-    STAND,
     TIMES_DOUBLED,
     Section,
     empty_chart,
     first_row,
 )
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, caution, show
+from cutcard.solver.core.tables import Table
 
-_SPELLINGS = {code.lower(): index for index, code in enumerate(CODES)} | {"d": CODES.index("Dh")}
-_KINDS = {"hard": "hard", "soft": "soft", "pair": "pair", "pairs": "pair", "split": "pair", "splits": "pair"}
 _SECTION_WORDS = re.compile(
     r"\b(?P<cards>\d+)\+?[ -](or more )?cards?( or more)?\b"
     r"|\b(?P<free>free bet)\b"
     r"|\b(?P<doubled>doubled( twice| three times)?)\b"
 )
+_CODE_OF = {code.lower(): index for index, code in enumerate(CODES)}
+# These say what to do only together with another row, or with an assumption.
+_PARTIAL = ("r", "n", "yn")
+# Rows that strategy cards leave out: the first and last, and their play.
+_OBVIOUS = (
+    ("hard 4", "hard 8", "h"),
+    ("hard 17", "hard 21", "s"),
+    ("soft 12", "soft 12", "h"),
+    ("soft 19", "soft 21", "s"),
+)
+_NEVER_SPLIT = ("5,5", "T,T")
+_SELDOM_LISTED = ("hard 4", "hard 21", "soft 12", "soft 21")
 
 
-def header_score(cells: list[str]) -> int:
-    return _upcards(cells) is not None
+class _Plays(NamedTuple):
+    """As `play_in` gives them, by [row, upcard]."""
+
+    given: np.ndarray
+    # From a section of its own, which says only whether to surrender.
+    surrenders: np.ndarray
 
 
-def read_chart(rows: Iterable[tuple[int, list[str]]], place: Callable[[int], str], source: str) -> np.ndarray:
-    """[row, upcard]. The rows start at a header of upcards, which may come again for each section."""
-    chart, kind, title, upcards = empty_chart(), "hard", "", None
-    for line, cells in rows:
-        filled = [cell for cell in cells if cell]
-        first_word = filled[0].split()[0].lower().rstrip(",") if filled else ""
-        if (found := _upcards(cells)) is not None or (len(filled) == 1 and first_word in _KINDS):
-            upcards = found or upcards
-            if first_word in _KINDS:
-                kind, title = _KINDS[first_word], " ".join(filled).lower()
-            continue
-        if upcards is None:
-            break
-        if min(upcards) and cards_in([*cells, *[""] * 99][min(upcards)]):  # A,7 without quotes
-            cells = [*cells[: min(upcards) - 1], ",".join(cells[min(upcards) - 1 :][:2]), *cells[min(upcards) + 1 :]]
-        label = cells[min(upcards) - 1]
-        try:
-            texts = {rank: [*cells, *[""] * 99][column] for column, rank in upcards.items()}
-            _fill(chart, _rows_of(label, kind), _section_of(title), label, texts)
-        except InputError as error:
-            raise InputError(f"{place(line)}: {error}") from None
-    if upcards is None:
-        raise InputError(f"{source}: there is no header of upcards. Put 2 ... 9, T and A above the codes.")
-    # Strategy cards leave these out.
-    for row, codes in (("hard 4", chart[1]), ("hard 21", STAND), ("soft 21", STAND), ("soft 12", HIT)):
-        chart[ROWS.index(row)] = np.where(chart[ROWS.index(row)] < 0, codes, chart[ROWS.index(row)])
-    if missing := [name for name, row in zip(ROWS[1:], chart[1 : len(ROWS)], strict=True) if row.min() < 0]:
+def read_chart(table: Table) -> np.ndarray:
+    """[row, upcard]. What had to be assumed becomes a warning."""
+    if not (blocks := blocks_in(table, lambda text: bool(play_in(text)))):
         raise InputError(
-            f"{source}: there is no row for {'; '.join(missing)}. Add each, or a range such as 5-8 or 17+."
+            f"{table.source}: there is no header of upcards, so the order of the columns is not known. "
+            "Put 2 ... 9, T and A above the codes."
         )
-    return chart
+    plays = _Plays(np.full(empty_chart().shape, "", "U2"), np.zeros((len(ROWS), 10), bool))
+    title = "hard"
+    for block in blocks:
+        title = next((each.lower() for each in block.titles[::-1] if _kind_in(each)), title)
+        for cell in block.cells:
+            try:
+                _enter(plays, _upright(block, cell), cell.kind.lower() if _kind_in(cell.kind) else title)
+            except InputError as error:
+                raise InputError(f"{table.place(cell.line)}: {error}") from None
+    assumed = _fill_obvious_rows(plays.given)
+    _check_complete(plays.given, table.source)
+    assumed += _complete_plays(plays)
+    if assumed:
+        caution(f"{table.source}: it is assumed that {'; and that '.join(assumed)}. Write those out to be sure.")
+    return np.array([[_CODE_OF.get(play, -1) for play in row] for row in plays.given.tolist()], np.int8)
 
 
-def _upcards(cells: list[str]) -> dict[int, int] | None:
-    """By column, if this row names all ten."""
-    ranks = {column: cards[0] for column, cell in enumerate(cells) if len(cards := cards_in(cell) or ()) == 1}
-    return ranks if sorted(ranks.values()) == list(range(10)) else None
+def _kind_in(title: str) -> str:
+    """A title names a kind of hand with its first word, or else with the only such word among a few."""
+    words = words_in(title)
+    if words and words[0] in KINDS:
+        return KINDS[words[0]]
+    kinds = {KINDS[word] for word in words if word in KINDS}
+    return kinds.pop() if len(kinds) == 1 and len(words) <= 3 and not re.search(r"\d", title) else ""
 
 
-def _section_of(title: str) -> Section:
-    words = {name: word for match in _SECTION_WORDS.finditer(title) for name, word in match.groupdict().items() if word}
+def _upright(block: Block, cell: Cell) -> Cell:
+    """A grid of pairs may have them along the top."""
+    is_turned = block.is_grid and upcard_in(cell.top) is None and upcard_in(cell.side) is not None
+    return cell._replace(side=cell.top, top=cell.side) if is_turned else cell
+
+
+def _section_of(text: str) -> Section:
+    words = {name: word for match in _SECTION_WORDS.finditer(text) for name, word in match.groupdict().items() if word}
     doubles = TIMES_DOUBLED.index(words.get("doubled", ""))
     if (section := Section("free" in words, int(words.get("cards", "2")[:9]), doubles)) not in SECTIONS:
         raise InputError(
@@ -87,53 +101,79 @@ def _section_of(title: str) -> Section:
     return section
 
 
-def _fill(chart: np.ndarray, rows: range, section: Section, label: str, texts: dict[int, str]) -> None:
-    if first_row(section) and rows[0] >= FIRST_PAIR_ROW:
-        raise InputError(f"{label} is a pair, and this section has only totals. Put it under a title such as pairs.")
-    chart = chart[first_row(section) :]
+def _enter(plays: _Plays, cell: Cell, title: str) -> None:
+    kind, section = _kind_in(title), _section_of(f"{title} {cell.side.lower()}")
+    label = _SECTION_WORDS.sub("", cell.side.lower()).strip(", ")
+    if (rows := rows_of(label, "hard" if kind == "surrender" else kind)) is None:
+        raise InputError(f"{show(cell.side)} is no row of a chart. Write 16, 5-8, 17+, A7, A,7, soft 18 or 8,8.")
+    if (upcard := upcard_in(cell.top)) is None:
+        raise InputError(f"{show(cell.top)} is not an upcard. Write A, 2 ... 9, or T.")
+    if not rows:
+        return
+    name, play, is_pair = f"{cell.side} against {cell.top}", play_in(cell.text), rows[0] >= FIRST_PAIR_ROW
+    if kind == "surrender" and (play[:1] in ("r", "y", "n") or cell.text in ("", "-")):
+        plays.surrenders[rows, upcard] = play[:1] in ("r", "y")
+        return
     # After a double there is no hit to fall back on.
-    spellings = _SPELLINGS | ({"d": CODES.index("Ds"), "r": CODES.index("Rs")} if section.doubles else {})
-    for upcard, text in texts.items():
-        cell, code = f"{label} against {RANKS[upcard]}", spellings.get(text.lower())
-        if section.doubles and code == HIT:
-            raise InputError(f"{cell} is {text}, and a doubled hand cannot hit. Write S, D to redouble or R to rescue.")
-        if code is None:
-            raise InputError(f"{cell} is {show(text) if text else 'empty'}. Write one of D, {', '.join(CODES)}.")
-        if PAIR_ONLY[code] and rows[0] < FIRST_PAIR_ROW:
-            raise InputError(f"{cell} is {text}, and only a pair can be split. Write a pair's label as 8,8.")
-        if ((chart[rows, upcard] >= 0) & (chart[rows, upcard] != code)).any():
-            raise InputError(f"{cell} is {text}, and an earlier row says otherwise. Keep one of them.")
-        chart[rows, upcard] = code
+    play = ({"d": "ds", "r": "rs"} if section.doubles else {"d": "dh", "y": "p"}).get(play, play)
+    if play not in (*_CODE_OF, *_PARTIAL):
+        raise InputError(f"{name} is {show(cell.text) if cell.text else 'empty'}. Write one of D, {', '.join(CODES)}.")
+    if re.search("[pn]", play) and not is_pair:
+        raise InputError(f"{name} is {cell.text}, and only a pair can be split. Write a pair's label as 8,8.")
+    if section.doubles and play == "h":
+        raise InputError(
+            f"{name} is {cell.text}, and a doubled hand cannot hit. Write S, D to redouble or R to rescue."
+        )
+    if first_row(section) and is_pair:
+        raise InputError(
+            f"{cell.side} is a pair, and this section has only totals. Put it under a title such as pairs."
+        )
+    own = plays.given[first_row(section) :]
+    if not np.isin(own[rows, upcard], ("", play)).all():
+        raise InputError(f"{name} is {cell.text}, and an earlier row or column says otherwise. Keep one of them.")
+    own[rows, upcard] = play
 
 
-def _rows_of(label: str, section: str) -> range:
-    text = " ".join(label.lower().replace("\u2013", "-").split())
-    upwards, downwards = r"\+| (or|and) (more|higher|up|over)", r"-| (or|and) (less|lower|under|below)"
-    match = re.fullmatch(rf"(>=|≥)?(<=|≤)? ?(.*?)(?:({upwards})|({downwards}))?", text)
-    assert match
-    up, down, bare = match[1] or match[4], match[2] or match[7], match[3]
-    ends = [_one_row(bare, section)]
-    if ends[0] is None and len(parts := re.split(r" ?- ?| to ", bare)) == 2:
-        ends = [_one_row(parts[0], section)]
-        ends.append(_one_row(parts[1], "soft" if ends[0] and ROWS[ends[0]].startswith("soft") else section))
-    known = [row for row in ends if row is not None]
-    kind = [row for row in range(len(ROWS)) if known and _kind(row) == _kind(known[0])]
-    if len(known) < len(ends) or known[-1] not in kind or (kind[0] == FIRST_PAIR_ROW and (up or down or len(ends) > 1)):
-        raise InputError(f"{show(label)} is no row of a chart. Write 16, 5-8, 17+, A7, A,7, soft 18 or 8,8.")
-    return range(kind[0] if down else min(known), (kind[-1] if up else max(known)) + 1)
+def _fill_obvious_rows(given: np.ndarray) -> list[str]:
+    if not any(given[0]):
+        given[0] = given[1]
+    filled = []
+    for first, last, play in (*_OBVIOUS, *((pair, pair, "n") for pair in _NEVER_SPLIT)):
+        for row in range(ROWS.index(first), ROWS.index(last) + 1):
+            if not any(given[row]):
+                given[row] = play
+                filled += [ROWS[row]] * (ROWS[row] not in _SELDOM_LISTED)
+    return [f"the missing rows ({'; '.join(filled)}) hit up to 8, stand from 17 or soft 19, and do not split"] * bool(
+        filled
+    )
 
 
-def _kind(row: int) -> str:
-    return "pair" if row >= FIRST_PAIR_ROW else ROWS[row][:4]
+def _check_complete(given: np.ndarray, source: str) -> None:
+    if missing := [name for name, row in zip(ROWS, given, strict=False) if not any(row)]:
+        raise InputError(
+            f"{source}: there is no row for {'; '.join(missing)}. Add each, or a range such as 5-8 or 17+."
+        )
+    for row, upcard in np.argwhere((given == "") & (given != "").any(axis=1, keepdims=True))[:1]:
+        name = ROWS[row] if row < len(ROWS) else "a row of a further section"
+        raise InputError(f"{source}: {name} has no play against {RANKS[upcard]}. Give all ten upcards.")
 
 
-def _one_row(text: str, section: str) -> int | None:
-    if match := re.fullmatch(r"(hard|h|soft|s)? ?(\d\d?)", text):
-        kind = {"h": "hard", "s": "soft"}[match[1][0]] if match[1] else section
-        if (name := f"{kind} {match[2]}") in ROWS:
-            return ROWS.index(name)
-    cards = cards_in(text.removeprefix("pair ").removeprefix("of ").removesuffix("s")) or ()
-    cards *= 2 if len(cards) == 1 and (section == "pair" or text.endswith("s")) else 1
-    if len(cards) == 2 and (cards[0] == cards[1] or (0 in cards and "a" in text)):
-        return int(OPENING_ROW[OPENING_OF[cards]])
-    return None
+def _complete_plays(plays: _Plays) -> list[str]:
+    given, pairs = plays.given, plays.given[FIRST_PAIR_ROW : len(ROWS)]
+    is_bare = given == "r"
+    totals = [int(name.split()[1]) + 100 * name.startswith("soft") for name in ROWS[:FIRST_PAIR_ROW]]
+    stands = np.array([total in range(17, 22) or total >= 119 for total in totals])[:, None]
+    for section in SECTIONS:
+        own = given[first_row(section) :][:FIRST_PAIR_ROW]
+        own[:] = np.where(own == "r", np.where(stands, "rs", "rh"), own)
+
+    as_totals = given[OPENING_TOTAL_ROW[PAIRS]]
+    for pair, upcard in np.ndindex(pairs.shape):
+        play, total = str(pairs[pair, upcard]), str(as_totals[pair, upcard])
+        otherwise = {"n": total, "yn": "p" + ("d" if total[0] == "d" else total[-1])}
+        pairs[pair, upcard] = (otherwise | {"r": "rp" if RANKS[pair] in "A8" else "r" + total[-1]}).get(play, play)
+    for row, upcard in np.argwhere(plays.surrenders):
+        given[row, upcard] = "rp" if given[row, upcard] == "p" else "r" + given[row, upcard][-1].replace("d", "h")
+    return ["a hand that cannot surrender hits below 17 and stands from there, or splits if it is 8,8"] * bool(
+        is_bare.any()
+    )

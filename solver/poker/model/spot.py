@@ -4,7 +4,6 @@ The game tree is the betting of each street times its run-outs. So the tables ho
 run-out, action and hand, in that order, and the plan needs each street's betting only once.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -56,7 +55,9 @@ def spots_of(cases: Columns) -> Iterator[Spot]:
 
 @lru_cache(maxsize=256)
 def _sizes(text: str) -> tuple[float, ...]:
-    return tuple(sorted({math.inf if word == ALL_IN else float(word) for word in text.split(",") if word}))
+    """As `Betting` has them."""
+    words = filter(None, text.replace(ALL_IN, "inf").split(","))
+    return tuple(sorted({-float(word[:-1]) / 100 if word.endswith("%") else float(word) for word in words}))
 
 
 @dataclass(frozen=True)

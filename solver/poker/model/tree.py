@@ -22,7 +22,8 @@ class TooManyNodesError(Exception):
 class Betting(NamedTuple):
     pot: float
     stack: float
-    # [street from the first one played][player] -> (bets, raises); infinity is all-in.
+    # [street from the first one played][player] -> (bets, raises); infinity is all-in. A raise below 0 is by
+    # that share of the pot after a call.
     sizes: tuple[tuple[tuple[tuple[float, ...], tuple[float, ...]], ...], ...]
 
 
@@ -105,7 +106,8 @@ def _children(betting: Betting, depth: int, position: Position, closed: int) -> 
     else:
         yield Position(FOLD, _FOLD, before, totals)
         yield Position(closed, _CALL, before, (theirs, theirs))
-        action, wanted = _RAISE, [max(size * theirs, 2 * theirs - mine) for size in raises if theirs < behind]
+        asked = [size * theirs if size > 0 else theirs - size * (pot + 2 * theirs) for size in raises]
+        action, wanted = _RAISE, sorted(max(total, 2 * theirs - mine) for total in asked if theirs < behind)
     last = -math.inf
     for total in wanted:
         if total >= behind - _SAME_SIZE * pot:

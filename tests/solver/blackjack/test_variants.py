@@ -105,7 +105,9 @@ def test_polynomials(seed):
 
 
 def test_the_full_shoes_strategy_is_optimal_on_the_full_shoe():
-    cases = [{"rules": "2D SP21 FS NDDR NDAS B678=1-9-99 SPL1", "strategy": each} for each in ("optimal", "full_shoe")]
+    cases = [
+        {"rules": "2D SP21 FREESPLIT NDDR NDAS B678=1-9-99 SPL1", "strategy": each} for each in ("optimal", "full_shoe")
+    ]
     results = solve_cases(cases, outputs=["round_ev", "split_ev", "hit_ev"])
     assert_agree(row(results, 0), row(results, 1))
 

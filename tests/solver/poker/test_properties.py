@@ -13,7 +13,7 @@ from cutcard.solver.poker.model.ranges import parse_range
 from tests.support.command import cutcard_command, python
 from tests.support.poker_cases import SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
 from tests.support.references import DATA
-from tests.support.solving import assert_agree
+from tests.support.solving import assert_agree, solve_cases
 
 RIVER = {"board": "Ks9h5h2cJd", "oop_range": "QQ+,AK", "ip_range": "KQ,T8s"}
 
@@ -167,3 +167,19 @@ def test_a_flat_list_of_sizes_is_one_value():
     job = job_from_dict({"game": "poker", "sweep": RIVER | {"bets": [[], ["33%", "All-In"]], "raises": [2, "2.5x"]}})
     cases = job.cases(np.arange(job.case_count))
     assert (cases["ip_turn_bets"].tolist(), cases["raises"].tolist()) == (["", "0.33,allin"], ["2,2.5"] * 2)
+
+
+@pytest.mark.parametrize("weight", [1e-3, 1e-6, 1e-9])
+@pytest.mark.parametrize("board", ["Ks9h5h2cJd", "Ks9h5h2c"])
+def test_a_hand_that_blocks_nearly_all_of_a_range(board, weight, cuda):
+    """Only the two light hands can be dealt beside the aces, so their weight must make no difference."""
+    spot = {"board": board, "oop_range": "AcAd", "accuracy": 0.001}
+    light = f"9c9d:{weight:.9f},QcQh:{weight:.9f}"
+    cases = [spot | {"ip_range": f"AcQd,AcTd:0.3,AdQs:0.7,{light}"}]
+    cases.append(spot | {"oop_range": cases[0]["ip_range"], "ip_range": "AcAd"})
+    plain = [spot | {"ip_range": "9c9d,QcQh"}, spot | {"oop_range": "9c9d,QcQh", "ip_range": "AcAd"}]
+    expected = solve_cases(plain, "numpy", game="poker")
+    for backend in ("cpu", cuda):
+        found = solve_cases(cases, backend, game="poker")
+        assert found["ev_oop"] == pytest.approx(expected["ev_oop"], abs=0.2)
+        assert found["equity_oop"] == pytest.approx(expected["equity_oop"], abs=1e-6)

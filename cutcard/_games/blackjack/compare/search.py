@@ -1,23 +1,25 @@
 """Which conventions explain someone's table."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard._games.blackjack.compare.their_table import SPLIT, Reading, readings
+from cutcard._games.blackjack.compare.their_table import BEST, BEST_UNSPLIT, MEANINGS, SPLIT, Reading, readings
 from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
+from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, PAIRS, RANKS, SECOND_CARD
 from cutcard.solver.blackjack.game import BLACKJACK, RULES, solver_for
-from cutcard.solver.blackjack.results import ACTIONS
+from cutcard.solver.blackjack.strategy.charts import OPENING_TOTAL_ROW, ROWS
 from cutcard.solver.blackjack.values.explain import WEIGHTINGS, splits_by_weighting
 from cutcard.solver.core.backends import select_backend
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, InputWarning, as_path, show
 from cutcard.solver.core.parameters import as_number
 
 _SEARCHED: dict[str, list[Any]] = {
@@ -60,7 +62,12 @@ class Comparison:
 
 
 def compare(
-    table: str | os.PathLike[str], *, tolerance: float | None = None, backend: str = "auto", **parameters: Any
+    table: str | os.PathLike[str],
+    *,
+    tolerance: float | None = None,
+    sheet: str | None = None,
+    backend: str = "auto",
+    **parameters: Any,
 ) -> Comparison:
     """Check a table of blackjack values under these parameters, and search the conventions that they leave out.
 
@@ -69,14 +76,15 @@ def compare(
     if tolerance is not None and not (as_number(tolerance) or 0) > 0:
         raise InputError(f"tolerance must be a number above 0, not {show(tolerance)}.")
     case = one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
-    possible = readings(Path(table))
+    possible = readings(as_path(table, "table"), sheet)
     stated = {key for key, value in parameters.items() if value is not None} | set(
         RULES.read(parameters.get("rules") or "")
     )
     if case["free_split"][0]:  # which has no estimates
         stated.add("split_method")
     sweep = {key: values for key, values in _SEARCHED.items() if key not in stated}
-    job = job_from_dict({"game": BLACKJACK.name, "case": [parameters], "sweep": sweep})
+    with warnings.catch_warnings(action="ignore", category=InputWarning):  # those on the user's own keys are given
+        job = job_from_dict({"game": BLACKJACK.name, "case": [parameters], "sweep": sweep})
     cases = job.cases(np.arange(job.case_count))
     tables, naturals = _candidates(solver_for(select_backend(backend)), cases)
 
@@ -90,7 +98,9 @@ def compare(
     def misfit(reading: Reading) -> float:
         return float(np.nan_to_num(np.abs(values_for(reading)[0, 0, 0] - reading.values), nan=1).clip(max=1).mean())
 
-    reading = min(possible, key=misfit)
+    assumed, *arrays = zip(*(min(block, key=misfit) for block in possible), strict=True)
+    reading = Reading(tuple(dict.fromkeys(chain(*assumed))), *map(np.concatenate, arrays))
+    _check_totals(reading, tables[0, 0], table)
     ours, allowed = values_for(reading), reading.precision if tolerance is None else tolerance
     errors = np.nan_to_num(np.abs(ours - reading.values), nan=1) / allowed
     # A logarithm, so that one wrong cell cannot outweigh ninety-nine right ones.
@@ -110,14 +120,40 @@ def compare(
 
 def _candidates(solver: BlackjackSolver, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     """[weighting, case, action, hand, upcard], and the chance of a checked natural [case, hand, upcard]."""
-    tables = np.full((len(WEIGHTINGS), len(cases["shoe"]), len(ACTIONS), len(FIRST_CARD), 10), -0.5)
+    tables = np.full((len(WEIGHTINGS), len(cases["shoe"]), len(MEANINGS), len(FIRST_CARD), 10), -0.5)
     splits, naturals = splits_by_weighting(solver.kernels, cases)
     for rows, results in solver.solve(cases, _OUTPUTS):
         for action in range(SPLIT):
             tables[:, rows, action] = results[_OUTPUTS[action]]
         splits[:, rows] += 0 * results["split_ev"]  # NaN where the shoe may run out
     tables[:, :, SPLIT][:, :, PAIRS] = splits
+    may_surrender = np.logical_or(*rules.surrenders(cases))[:, None]
+    allowed: tuple[Any, ...] = (
+        True,
+        rules.may_hit(cases)[..., None],
+        rules.may_double(cases)[..., None],
+        False,
+        may_surrender,
+    )
+    tables[:, :, BEST_UNSPLIT] = np.max(
+        [np.where(own, tables[:, :, at], -np.inf) for at, own in enumerate(allowed)], axis=0
+    )
+    tables[:, :, BEST] = tables[:, :, BEST_UNSPLIT]
+    tables[:, :, BEST][:, :, PAIRS] = np.fmax(splits, tables[:, :, BEST][:, :, PAIRS])
     return tables, naturals
+
+
+def _check_totals(reading: Reading, ours: np.ndarray, source: object) -> None:
+    for cell in np.flatnonzero(reading.by_total):
+        row = OPENING_TOTAL_ROW[reading.hands[cell]]
+        if (
+            np.ptp(ours[reading.actions[cell], row == OPENING_TOTAL_ROW, reading.upcards[cell]])
+            > reading.precision[cell]
+        ):
+            raise InputError(
+                f"{source}: this table is by totals, and in this shoe the value of {ROWS[row]} depends on its cards. "
+                "Label the rows by their two cards, such as T,6; or if it is for the infinite deck, add INFD."
+            )
 
 
 def _conventions(choices: Mapping[str, list[Any]], nearest: np.ndarray, best: np.ndarray) -> dict[str, list[Any]]:
@@ -133,7 +169,7 @@ def _differences(reading: Reading, ours: np.ndarray, errors: np.ndarray) -> list
     return [
         Difference(
             f"{RANKS[FIRST_CARD[reading.hands[cell]]]},{RANKS[SECOND_CARD[reading.hands[cell]]]}",
-            *(RANKS[reading.upcards[cell]], ACTIONS[reading.actions[cell]]),
+            *(RANKS[reading.upcards[cell]], MEANINGS[reading.actions[cell]]),
             *(reading.values[cell].item(), ours[cell].item()),
         )
         for cell in wrong[np.argsort(-np.abs(reading.values - ours)[wrong], kind="stable")]

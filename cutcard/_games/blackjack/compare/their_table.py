@@ -1,185 +1,200 @@
-"""Reading someone's table of values: a grid, or rows of hand, upcard, action and value."""
+"""Reading someone's table of values: what each block of it may mean."""
 
 import re
 from collections import Counter
 from decimal import Decimal
+from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.jobs.tabular.sheets import Row, Sheet, open_sheet
-from cutcard.solver.blackjack.cards import OPENING_OF, PAIRS
-from cutcard.solver.blackjack.inputs.card_notation import cards_in
+from cutcard.jobs.tabular.sheets import Sheet, read_sheet
+from cutcard.solver.blackjack.cards import NATURAL, OPENING_OF, RANKS
+from cutcard.solver.blackjack.inputs.blocks import Block, Cell, blocks_in, header_score, listed, spread
+from cutcard.solver.blackjack.inputs.hand_labels import rows_of
+from cutcard.solver.blackjack.inputs.vocabulary import KINDS, PLAYS, marked, ranks_in, upcard_in, words_in
 from cutcard.solver.blackjack.results import ACTIONS
+from cutcard.solver.blackjack.strategy.charts import OPENING_TOTAL_ROW
 from cutcard.solver.core.errors import InputError, show
 
-SPLIT = ACTIONS.index("split")
-_ACTION_WORDS = {word: index for index, name in enumerate(ACTIONS) for word in (name, f"{name}_ev", "shdpr"[index])}
-_ACTION_WORDS |= {"double_down": 2, "dbl": 2, "sp": SPLIT}
-_COLUMNS = {
-    "hand": ("hand", "pair", "player", "player_hand", "cards"),
-    "upcard": ("upcard", "up_card", "up", "dealer", "dealer_upcard", "dealer_card"),
-    "action": ("action", "play", "decision"),
-    "value": ("value", "ev", "expectation", "expected_value", "split_ev", "ev_%", "ev_(%)"),
-}
+# What a value may be of. The last is for a total, which is not split even where its cards are a pair.
+MEANINGS = (*ACTIONS, "best", "best")
+SPLIT, BEST, BEST_UNSPLIT = ACTIONS.index("split"), len(ACTIONS), len(ACTIONS) + 1
+_MEANING_OF = {word: "shdpr".index(play) for word, play in PLAYS.items() if play in "shdpr"}
+_MEANING_OF |= dict.fromkeys(("best", "optimal", "max"), BEST)
+# A title with any other word is prose, and what it says of doubling or standing may be about the rules.
+_TITLE_WORDS = {*_MEANING_OF, *KINDS, "ev", "evs", "value", "values", "expected", "expectation", "return", "of", "by"}
+_TITLE_WORDS |= {"player", "total", "totals", "table", "down", "play", "hand", "hands"}
 _MISSING = ("", "-", "--", "n/a", "na", "nan", "x", "?")
+_NUMBER = re.compile(r"[+-]?(\d{1,4}\.?\d*|\.\d+)(e[+-]?0*\d\d?)?", re.IGNORECASE | re.ASCII)
 _FINEST = 1e-12
 
 
 class Reading(NamedTuple):
-    """One way to understand the table. Arrays have an entry for each cell."""
+    """One way to understand a block. Arrays have an entry for each cell."""
 
     # What was assumed, in words.
     assumed: tuple[str, ...]
+    # Among the MEANINGS.
     actions: np.ndarray
     hands: np.ndarray
     upcards: np.ndarray
+    # The label is a total, for which the hand stands.
+    by_total: np.ndarray
     values: np.ndarray
     # One unit of the last printed digit.
     precision: np.ndarray
 
 
-_Cell = tuple[int, int, int, str, int]  # action, hand, upcard, text, row
+class _Entry(NamedTuple):
+    action: int
+    hand: int
+    upcard: int
+    by_total: bool
+    cell: Cell
 
 
-def readings(path: Path) -> list[Reading]:
-    """More than one where the table does not say which way round it is, or whether it is in percent."""
-    sheet = open_sheet(path, _header_score)
-    rows = [(line, _spread(cells)) for line, cells in (sheet.header, *sheet.rows())]
-    header = [_word(cell) for cell in rows[0][1]]
-    named = {key: index for key, words in _COLUMNS.items() for index, cell in enumerate(header) if cell in words}
-    if named.keys() >= {"hand", "upcard", "value"}:
-        layouts = {"": _listed(sheet, rows[1:], named)}
-    elif len(header) == 4 and header[2] in _ACTION_WORDS:
-        layouts = {"": _listed(sheet, rows, dict(zip(_COLUMNS, range(4), strict=True)))}
-    else:
-        layouts = _grids(sheet, rows)
-    return [reading for assumed, cells in layouts.items() for reading in _scaled(sheet, assumed, cells)]
+def readings(path: Path, sheet_name: str | None) -> list[list[Reading]]:
+    """For each block. It has several where it does not say which way round it is, what it is of, or in what unit."""
+    return read_sheet(path, header_score, _read, sheet_name, "--sheet NAME")
 
 
-def _word(cell: str) -> str:
-    return "_".join(cell.lower().split())
-
-
-def _spread(cells: list[str]) -> list[str]:
-    """A table pasted from a forum has only spaces between its cells."""
-    return cells[0].split() if len(cells) == 1 else cells
-
-
-def _header_score(cells: list[str]) -> int:
-    cells = _spread(cells)
-    named = sum(_word(cell) in words for cell in cells for words in _COLUMNS.values())
-    # With a decimal comma, a value such as 6,45 reads as cards too, but hardly ever as a pair.
-    labels = [cards_in(cell) or () for cell in cells[1:] if cell and cell[0] != "-"]
-    is_header = len(labels) == sum(map(bool, cells[1:])) and all(len(set(cards)) == 1 for cards in labels)
-    return 20 * named if named > 2 else len(set(labels)) * is_header
-
-
-def _hand(sheet: Sheet, line: int, text: str, splits: bool) -> int:
-    cards = cards_in(text) or ()
-    if splits and len(cards) == 1:
-        cards *= 2
-    if len(cards) != 2 or (splits and cards[0] != cards[1]):
-        wanted = "a pair, such as 8,8 or AA" if splits else "a hand of two cards, such as T,6"
-        raise InputError(f"{sheet.place(line)}: {show(text)} is not {wanted}. If it became a date, write it as 88.")
-    return int(OPENING_OF[cards])
-
-
-def _upcard(sheet: Sheet, line: int, text: str) -> int:
-    if len(cards := cards_in(text) or ()) != 1:
-        raise InputError(f"{sheet.place(line)}: {show(text)} is not an upcard. Write A, 2 ... 9, or T.")
-    return cards[0]
-
-
-def _joined(cells: list[str], width: int, at: int) -> list[str]:
-    """8,8 without quotes has fallen into two cells."""
-    if len(cells) == width + 1 and len(cards_in(",".join(cells[at : at + 2])) or ()) == 2:
-        return [*cells[:at], ",".join(cells[at : at + 2]), *cells[at + 2 :]]
-    return cells
-
-
-def _listed(sheet: Sheet, rows: list[Row], named: dict[str, int]) -> list[_Cell]:
-    found, width = [], len(_spread(sheet.header[1]))
-    for line, cells in rows:
-        cells = [*_joined(cells, width, named["hand"]), *[""] * width]
-        if any(cells[width:]):
-            raise InputError(f"{sheet.place(line)}: there are more cells than the header has. Check the commas.")
-        action = _ACTION_WORDS.get(_word(cells[named["action"]])) if "action" in named else SPLIT
-        if action is None:
-            raise InputError(
-                f"{sheet.place(line)}: {show(cells[named['action']])} is no action. Write {', '.join(ACTIONS)}."
-            )
-        hand, upcard = (
-            _hand(sheet, line, cells[named["hand"]], action == SPLIT),
-            _upcard(sheet, line, cells[named["upcard"]]),
-        )
-        found.append((action, hand, upcard, cells[named["value"]], line))
-    return found
-
-
-def _grids(sheet: Sheet, rows: list[Row]) -> dict[str, list[_Cell]]:
-    (top, header), *body = rows
-    if len(rows) == 10 and not _header_score(header) and all(len(cells) == 10 for _, cells in rows):
-        return {
-            f"{side} down the side, aces {'last' if shift else 'first'}": [
-                (
-                    SPLIT,
-                    PAIRS[(cell[turn] + shift) % 10],
-                    (cell[1 - turn] + shift) % 10,
-                    rows[cell[0]][1][cell[1]],
-                    rows[cell[0]][0],
-                )
-                for cell in np.ndindex(10, 10)
-            ]
-            for turn, side in enumerate(("pairs", "upcards"))
-            for shift in (0, 1)
-        }
-    first = next((index for index, cell in enumerate(header) if cards_in(cell)), None)
-    if first is None or not body:
-        raise InputError(
-            f"{sheet.source}: no table is found. Give a grid of split values with pairs on one side and upcards on "
-            "the other, or the columns hand, upcard, action and value."
-        )
-    labels, margin = [cell for cell in header[first:] if cell], max(first - 1, 0)
-    if len(labels) % 2 == 0 and labels[::2] == labels[1::2]:  # 8,8 without quotes
-        labels = [f"{label},{label}" for label in labels[::2]]
-    cells = []
-    for line, row in body:
-        side, *values = _joined(row[margin:], len(labels) + 1, 0)
-        if any(values[len(labels) :]):
-            raise InputError(
-                f"{sheet.place(line)}: there are {len(values)} values for {len(labels)} columns. Give one each."
-            )
-        cells += [(((line, side), (top, label)), text) for label, text in zip(labels, values, strict=False)]
-    has_pairs = [any(len(cards_in(where[turn][1]) or ()) > 1 for where, _ in cells) for turn in (0, 1)]
-    return {
-        "" if any(has_pairs) else f"{side} down the side": [
-            (SPLIT, _hand(sheet, *where[turn], splits=True), _upcard(sheet, *where[1 - turn]), text, where[0][0])
-            for where, text in cells
-        ]
-        for turn, side in enumerate(("pairs", "upcards"))
-        if has_pairs[turn] or not any(has_pairs)
-    }
-
-
-def _scaled(sheet: Sheet, assumed: str, cells: list[_Cell]) -> list[Reading]:
-    cells = [cell for cell in cells if cell[3].lower() not in _MISSING]
-    if not cells:
+def _read(sheet: Sheet) -> list[list[Reading]]:
+    found, action, kind = [], None, "hard"
+    for block, assumed in _blocks(sheet):
+        words = [word for title in block.titles if set(words_in(title)) <= _TITLE_WORDS for word in words_in(title)]
+        kinds, actions = [word for word in words if word in ("hard", "soft")], _actions_in(words)
+        # A block that says only `soft` goes on from the one before.
+        action, kind = actions.pop() if len(actions) == 1 else action if kinds else None, [*kinds, "hard"][0]
+        if any(cell.text.lower() not in _MISSING for cell in block.cells):
+            meanings = _meanings(sheet, block, action, kind).items()
+            found.append([each for words, own in meanings for each in _scaled(sheet, (*assumed, *words), own)])
+    if not (found := [each for each in found if each]):
         raise InputError(f"{sheet.source}: the table has no values. Fill in at least one.")
-    numbers = [_decimal(sheet, line, text) for *_, text, line in cells]
-    actions, hands, upcards = np.array([cell[:3] for cell in cells]).T
-    values, precision = np.array(numbers, float), _precision(numbers)
-    in_percent = np.array([cell[3].endswith("%") for cell in cells])
-    scales = (
-        {"": np.where(in_percent, 0.01, 1)} if in_percent.any() else {"": np.ones(1), "in percent": np.full(1, 0.01)}
+    return [[each for block in found for each in block]] if _is_bare(sheet) else found
+
+
+def _actions_in(words: list[str]) -> set[int]:
+    named = {_MEANING_OF[word] for word in words if len(word) > 1 and word in _MEANING_OF}
+    return named or {SPLIT for word in words if KINDS.get(word) == "pair"}
+
+
+def _is_bare(sheet: Sheet) -> bool:
+    """Ten rows of ten numbers, with no labels."""
+    return [len(spread(cells)) for _, cells in islice(sheet.all_rows(), 11)] == [10] * 10 and not header_score(
+        sheet.header[1]
     )
+
+
+def _blocks(sheet: Sheet) -> list[tuple[Block, tuple[str, ...]]]:
+    if _is_bare(sheet):
+        rows = [(line, spread(cells)) for line, cells in sheet.all_rows()]
+        return [
+            (
+                Block(
+                    ["split"],
+                    True,
+                    [
+                        Cell(line, "", side, top, "", text)
+                        for side, (line, cells) in zip(order, rows, strict=True)
+                        for top, text in zip(order, cells, strict=True)
+                    ],
+                ),
+                (f"aces {place}",),
+            )
+            for place, order in (("first", RANKS), ("last", (*RANKS[1:], RANKS[0])))
+        ]
+    first = spread(sheet.header[1])
+    if len(first) == 4 and first[2].lower().removesuffix("_ev") in _MEANING_OF and ranks_in(first[1]):
+        rows = [(line, spread(cells)) for line, cells in (sheet.header, *sheet.rows())]
+        return [(listed(sheet, ["hand", "upcard", "action", "value"], rows), ())]
+    if not (blocks := blocks_in(sheet, lambda text: bool(_NUMBER.fullmatch(_plain(text))))):
+        raise InputError(
+            f"{sheet.source}: no table is found. Give a grid with upcards along the top and pairs or totals down the "
+            "side, or the columns hand, upcard, action and value."
+        )
+    return [(block, ()) for block in blocks]
+
+
+def _meanings(sheet: Sheet, block: Block, action: int | None, kind: str) -> dict[tuple[str, ...], list[_Entry]]:
+    """By what each assumes."""
+    sides = [ranks_in(side) for side in {cell.side for cell in block.cells}]
+    # No total is as low as 2 or 3.
+    are_pairs = all(len(set(side)) == 1 for side in sides) and not all(len(side) == 1 for side in sides)
+    are_pairs |= all(sides) and not {(1,), (2,)}.isdisjoint(sides)
+    actions: list[int | None]
+    if action is not None or block.cells[0].action:
+        actions = [action]
+    elif are_pairs:
+        actions = [SPLIT]
+    else:
+        actions = [SPLIT, *range(SPLIT), BEST]
+    found, faults = {}, []
+    for each, is_turned in product(actions, (False, True) if block.is_grid else (False,)):
+        cells = [cell._replace(side=cell.top, top=cell.side) for cell in block.cells] if is_turned else block.cells
+        try:
+            found[each, is_turned] = [entry for cell in cells for entry in _entries(sheet, cell, each, kind)]
+        except InputError as error:
+            faults.append(error)
+    if not found:
+        raise faults[0]
+
+    def assumed(action: int | None, is_turned: bool, entries: list[_Entry]) -> tuple[str, ...]:
+        is_guess = len({each for each, _ in found}) > 1 and action is not None
+        words = {
+            f"values of the {MEANINGS[action or 0]} play": is_guess,
+            f"{'upcards' if is_turned else 'pairs'} down the side": (action, not is_turned) in found,
+            "leaving out totals of 21 or under 4": len(entries) < len(block.cells),
+        }
+        return tuple(each for each, applies in words.items() if applies)
+
+    return {assumed(*key, entries): entries for key, entries in found.items()}
+
+
+def _entries(sheet: Sheet, cell: Cell, action: int | None, kind: str) -> list[_Entry]:
+    """None for a total that no two cards play."""
+    place = sheet.place(cell.line)
+    if cell.action:
+        if len(named := {_MEANING_OF.get(word) for word in words_in(cell.action) if word not in ("ev", "down")}) != 1:
+            named = {None}
+        action = named.pop()
+    if action is None:
+        raise InputError(f"{place}: {show(cell.action)} is no action. Write {', '.join(ACTIONS)}.")
+    if (upcard := upcard_in(cell.top)) is None:
+        raise InputError(f"{place}: {show(cell.top)} is not an upcard. Write A, 2 ... 9, or T.")
+    if cell.action and cell.text.lower() in _MISSING:
+        return [_Entry(action, 0, upcard, False, cell)]
+    stated, rest = marked(cell.side)
+    kind = stated or KINDS.get(cell.kind.lower(), "pair" if action == SPLIT else kind)
+    cards = ranks_in(rest) * (2 if kind == "pair" and len(ranks_in(rest)) == 1 else 1)
+    if len(cards) == 2 and (action != SPLIT or cards[0] == cards[1]):
+        return [_Entry(action, int(OPENING_OF[cards]), upcard, False, cell)]
+    rows = rows_of(cell.side, kind)
+    if action == SPLIT or rows is None or len(rows) > 1:
+        wanted = "a pair, such as 8,8 or AA" if action == SPLIT else "a hand of two cards such as T,6, or one total"
+        raise InputError(f"{place}: {show(cell.side)} is not {wanted}. If it became a date, write it as 88.")
+    hands = [hand for hand in np.flatnonzero(np.isin(OPENING_TOTAL_ROW, rows)).tolist() if hand != NATURAL]
+    return [_Entry(BEST_UNSPLIT if action == BEST else action, hand, upcard, True, cell) for hand in hands[:1]]
+
+
+def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> list[Reading]:
+    if not (entries := [entry for entry in entries if entry.cell.text.lower() not in _MISSING]):
+        return []
+    numbers = [_decimal(sheet, entry.cell) for entry in entries]
+    actions, hands, upcards, by_total = np.array([entry[:4] for entry in entries]).T
+    values, precision = np.array(numbers, float), _precision(numbers)
+    in_percent = np.array([entry.cell.text.endswith("%") for entry in entries])
+    scales: dict[tuple[str, ...], np.ndarray] = {(): np.where(in_percent, 0.01, 1)}
+    if not in_percent.any():
+        scales["in percent",] = np.full(1, 0.01)
     return [
         Reading(
-            tuple(filter(None, (assumed, words))),
+            assumed + words,
             actions,
             hands,
             upcards,
+            by_total > 0,
             values * scale,
             np.maximum(precision * scale, _FINEST),
         )
@@ -187,10 +202,14 @@ def _scaled(sheet: Sheet, assumed: str, cells: list[_Cell]) -> list[Reading]:
     ]
 
 
-def _decimal(sheet: Sheet, line: int, text: str) -> Decimal:
-    plain = text.replace("\u2212", "-").replace(",", ".").removesuffix("%").strip()
-    if not re.fullmatch(r"[+-]?(\d{1,4}\.?\d*|\.\d+)(e[+-]?0*\d\d?)?", plain, re.IGNORECASE | re.ASCII):
-        raise InputError(f"{sheet.place(line)}: {show(text)} is not a value. Write a number, or leave the cell empty.")
+def _plain(text: str) -> str:
+    return text.replace("\u2212", "-").replace(",", ".").removesuffix("%").strip()
+
+
+def _decimal(sheet: Sheet, cell: Cell) -> Decimal:
+    if not _NUMBER.fullmatch(plain := _plain(cell.text)):
+        fix = "Write a number, or leave the cell empty."
+        raise InputError(f"{sheet.place(cell.line)}: {show(cell.text)} is not a value. {fix}")
     return Decimal(plain)
 
 

@@ -12,11 +12,14 @@ import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import DOWN, FOLD, SHOWDOWN, UP
 from cutcard.solver.cpu.simd import SINGLE_LANES, aligned
+from cutcard.solver.poker.model.showdowns import facing
 from cutcard.solver.poker.model.spot import Plan
 from cutcard.solver.poker.model.tree import Street
 
 # The river is taken some lines at a time, so that their reaches and values stay in the cache.
 _ENDS_PER_BLOCK = 128
+# A hand that faces less of the range than this would lose over a digit of float32 by subtracting what it blocks.
+_LEAST_SHARE_FACED = 0.1
 
 
 def _record(names: str, *more: tuple) -> np.dtype:
@@ -51,6 +54,11 @@ class Work(NamedTuple):
     # [river, player, place]: the hands from the weakest up; and [river, strength, player]: where those of it end.
     order: np.ndarray
     ends: np.ndarray
+    # [river, player, hand]: its strength.
+    ranks: np.ndarray
+    # [player, place]: the hands that block nearly all of the opponent's range; and [player], how many there are.
+    blockers: np.ndarray
+    blocker_counts: np.ndarray
     # [board, player, hand], flat. On the first street it holds the range's weights.
     live: np.ndarray
     regrets: np.ndarray
@@ -75,6 +83,7 @@ def lay_out(plan: Plan, threads: int) -> Work:
     order = np.zeros((len(plan.runouts[-1]), 2, width), np.uint16)
     ends = np.zeros((len(order), max(int(ranks.max()) for ranks in plan.ranks) + 1, 2), np.uint16)
     live = aligned(sum(map(len, plan.runouts)) * 2 * width, np.float32).reshape(-1, 2, width)
+    all_ranks, blockers, blocker_counts = np.zeros_like(order), np.zeros((2, width), np.uint16), np.zeros(2, np.int64)
     for index, (player, ranks) in enumerate(zip(players, plan.ranks, strict=True)):
         own = slice(len(player.hands))
         hands[index, own] = np.column_stack([player.cards, player.same]) * SINGLE_LANES
@@ -83,6 +92,13 @@ def lay_out(plan: Plan, threads: int) -> Work:
         ends[..., index] = np.bincount(keys.ravel(), minlength=ends.size // 2).reshape(len(ranks), -1).cumsum(axis=1)
         live[:, index, own] = np.concatenate([plan.live(depth, index) for depth in range(len(streets))])
         live[0, index, own] = player.weights
+        others = players[1 - index].weights
+        blocking = np.flatnonzero(facing(plan, index, others) < _LEAST_SHARE_FACED * others.sum())
+        all_ranks[:, index, own], blockers[index, : len(blocking)], blocker_counts[index] = (
+            ranks,
+            blocking,
+            len(blocking),
+        )
 
     return Work(
         width=width,
@@ -99,6 +115,9 @@ def lay_out(plan: Plan, threads: int) -> Work:
         first_twins=first_twins,
         order=order,
         ends=ends,
+        ranks=all_ranks,
+        blockers=blockers,
+        blocker_counts=blocker_counts,
         live=live.ravel(),
         regrets=aligned(int(plan.table_starts[-1]), np.float32),
         sums=aligned(int(plan.table_starts[-1]), np.float32),

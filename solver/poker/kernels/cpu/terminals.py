@@ -6,6 +6,9 @@ same hand, which was taken out twice. The reach that it beats is the same sum ov
 The ends that share a board also share the order of its hands, and so the lanes. A group's reaches are transposed, so
 that one vector holds a hand's reach at all of its ends. One sweep up the hands then keeps a running total, and a
 running total through each card.
+
+Where a hand blocks nearly all of the range, that difference would be mostly rounding. Such a hand's sum is taken
+directly, over the hands that it does not block.
 """
 
 from typing import Any, NamedTuple
@@ -103,6 +106,26 @@ def settle_group(
                 value = multiply_add(stake, load_at(space, wins + hand * SINGLE_LANES) + same, value)
             store_at(space, square + lane * SINGLE_LANES, value)
         transpose(space, square, _SQUARE, values + first, work.group_rows[group, 2])
+
+    for blocker in work.blockers[player, : work.blocker_counts[player]]:
+        faced, beaten = _summed_directly(work, visit.runout if has_showdown else 0, player, first_twins[blocker], lanes)
+        store_at(space, square, multiply_add(stake, beaten, losing * faced))
+        for lane in range(SINGLE_LANES):
+            space[values + work.group_rows[group, 2, lane] + blocker] = space[square + lane]
+
+
+@helper
+def _summed_directly(work: Work, river: int, player: int, hand: int, lanes: int) -> tuple[Any, Any]:
+    """The reach that a hand faces; and that counting twice the hands that it beats, and once those that it ties."""
+    own, strength = work.hands[player, hand], work.ranks[river, player, hand]
+    faced = beaten = splat(_ZERO)
+    for other in range(work.counts[1 - player]):
+        cards, theirs = work.hands[1 - player, other], work.ranks[river, 1 - player, other]
+        if own[0] != cards[0] and own[0] != cards[1] and own[1] != cards[0] and own[1] != cards[1]:
+            reach = load_at(work.space, lanes + other * SINGLE_LANES)
+            faced = faced + reach
+            beaten = multiply_add(reach, splat(np.float32((strength > theirs) + (strength >= theirs))), beaten)
+    return faced, beaten
 
 
 @helper

@@ -1,0 +1,88 @@
+"""The words that people's charts and tables use for cards, hands and plays."""
+
+import re
+
+from cutcard.solver.blackjack.inputs.card_notation import cards_in
+
+
+def _by_word(meanings: dict[str, str]) -> dict[str, str]:
+    return {word: meaning for meaning, words in meanings.items() for word in words.split()}
+
+
+_RANK_NAMES = _by_word(
+    {"2": "two twos deuce deuces", "3": "three threes", "4": "four fours", "5": "five fives", "6": "six sixes"}
+    | {"7": "seven sevens", "8": "eight eights", "9": "nine nines", "t": "tens jack queen king face", "a": "aces"}
+)
+KINDS = _by_word(
+    {"hard": "hard", "soft": "soft", "pair": "pair pairs split splits splitting", "surrender": "surrender surrenders"}
+)
+# Beside a total or a card, one letter will do.
+_KIND_MARKS = KINDS | {"h": "hard", "s": "soft", "p": "pair", "sp": "pair"}
+# The letters of a chart's codes, with y and n for whether to split or surrender.
+PLAYS = _by_word(
+    {
+        "s": "s st stand stands standing stay stick",
+        "h": "h hit hits hitting draw",
+        "d": "d dd db dbl double doubles doubling doubledown",
+        "p": "p sp spl split splits splitting",
+        "r": "r u su sr sur surr surrender",
+        "y": "y yes",
+        "n": "n no",
+    }
+)
+_JOINING_WORDS = frozenset(("or", "else", "otherwise", "then", "if", "allowed", "possible", "down", "das"))
+# The headings of a table with a row for each cell.
+COLUMNS = _by_word(
+    {
+        "kind": "kind type hand_type category section",
+        "hand": "hand pair player player_hand cards total player_total hand_total hand_value chart_row row",
+        "upcard": "upcard up_card up dealer dealer_upcard dealer_up_card dealer_card dealer_up",
+        "action": "action play decision move code strategy_code best_play chart",
+        "value": "value ev expectation expected_value split_ev ev_% ev_(%)",
+    }
+)
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def heading_in(cell: str) -> str:
+    return "_".join(cell.lower().split())
+
+
+def ranks_in(text: str) -> tuple[int, ...]:
+    """As `cards_in`, with ranks that are spelled out or that a program has printed as 8.0; empty if there are none."""
+    bare = re.sub(r"^(\d+)\.0$", r"\1", text.lower())
+    bare = {"1010": "t,t", "1111": "a,a"}.get(bare, bare)
+    return cards_in(re.sub("[a-z]+", lambda word: _RANK_NAMES.get(word[0], word[0]), bare)) or ()
+
+
+def upcard_in(text: str) -> int | None:
+    bare = re.sub(r"^(dealer|upcard|up|vs\.?|v|d)[ _]?(?=.)", "", text.lower())
+    ranks = ranks_in(text) or ranks_in(bare)
+    # A heading may list all the ten-valued cards.
+    return ranks[0] if len(ranks) == 1 or (len(ranks) > 2 and set(ranks) == {9}) else None
+
+
+def marked(label: str) -> tuple[str, str]:
+    """The kind of hand that a label such as `soft 18`, `18S` or `P8` states, or nothing; and the rest of it."""
+    text = " ".join(label.lower().replace("_", " ").split())
+    marks = "|".join(sorted(_KIND_MARKS, key=len, reverse=True))
+    if not ranks_in(text):
+        if match := re.fullmatch(rf"({marks})[ -]?(?:of )?(.+)", text):
+            return _KIND_MARKS[match[1]], match[2]
+        if match := re.fullmatch(rf"(\d+|[at])[ ']?({marks})", text):
+            # 8s is eights, and 18s is soft.
+            is_plural = match[2] == "s" and len(ranks_in(match[1])) == 1
+            return "pair" if is_plural else _KIND_MARKS[match[2]], match[1]
+    return ("pair" if re.fullmatch("[a-z]{3,}s", text) and ranks_in(text) else ""), text
+
+
+def play_in(text: str) -> str:
+    """One or two letters of PLAYS, for a cell such as `Hit`, `Dh` or `double/stand`; nothing if it is no play."""
+    words = [word for word in words_in(text) if word not in _JOINING_WORDS]
+    if len(words) == 1 and words[0] not in PLAYS and len(words[0]) == 2:
+        words = list(words[0])
+    is_play = 0 < len(words) <= 2 and all(word in PLAYS for word in words) and not re.search(r"\d", text)
+    return "".join(PLAYS[word] for word in words) if is_play else ""
