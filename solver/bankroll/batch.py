@@ -12,8 +12,10 @@ from cutcard.solver.bankroll.methods.forward import walk
 from cutcard.solver.bankroll.policy import PastTableError
 from cutcard.solver.bankroll.results import DISTRIBUTION, MAX_OUTCOMES, POLICY
 from cutcard.solver.bankroll.rules import Method, Rules, groups
-from cutcard.solver.bankroll.solution import Distribution, Solved, TooLargeError
+from cutcard.solver.bankroll.solution import Solved
 from cutcard.solver.bankroll.table import tables
+from cutcard.solver.betting.distribution import Distribution
+from cutcard.solver.betting.tables import TooLargeError
 from cutcard.solver.core.columns import Columns
 
 # These run in NumPy on every back end.

@@ -9,9 +9,6 @@ import numpy as np
 
 from cutcard.solver.bankroll.parameters import MAX_CARDS
 
-# Where values are not whole numbers, a later move must be better by this share, so that rounding decides no tie.
-TIE = 1e-13
-
 
 class Lattice(NamedTuple):
     red: int

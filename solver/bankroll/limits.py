@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from cutcard.solver.bankroll.methods import concave, divisible, fixed_rule
-from cutcard.solver.bankroll.parameters import MAX_MONEY
 from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY
 from cutcard.solver.bankroll.rules import Method, Rules, groups
-from cutcard.solver.bankroll.solution import TooLargeError
 from cutcard.solver.bankroll.table import tables
+from cutcard.solver.betting.money import MAX_MONEY
+from cutcard.solver.betting.tables import TooLargeError
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
 

@@ -2,31 +2,17 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
+from cutcard.solver.betting.conflicts import refuse_first, unused
+from cutcard.solver.betting.money import MAX_MONEY, Chips
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import CaseError
 from cutcard.solver.core.parameters import Choice, Flag, Number, Odds, Whole
 
 MAX_CARDS = 8 * 52
-MAX_MONEY = 10**12
 OBJECTIVES = ("mean", "worst_case", "log", "target", "stop")
 PLAYS = ("optimal", "when_certain", "flat", "kelly")
-
-
-@dataclass(frozen=True)
-class Chips(Whole):
-    dtype = np.float64
-
-    @property
-    def unset(self) -> float:
-        return math.nan if self.default is None else self.default
-
-    def parse(self, value: object) -> float:
-        unlimited = self.also and isinstance(value, str) and value.lower() in ("inf", "none")
-        return super().parse(math.inf if unlimited else value)
 
 
 PARAMETERS = (
@@ -55,9 +41,7 @@ def cautions(given: Columns) -> Iterator[str]:
     }
     for name in ("bankroll", "payout", "min_bet", "max_bet", "chips"):
         needs[name] = objectives != {"stop"}, "an objective other than stop"
-    for name, (is_used, setting) in needs.items():
-        if name in given and not is_used:
-            yield f"{name} is not used without {setting}. Choose that, or leave it out."
+    return unused(given, needs)
 
 
 def complete(cases: Columns) -> Columns:
@@ -79,8 +63,5 @@ def complete(cases: Columns) -> Columns:
         "flat_bet must be from min_bet to max_bet.": flat & ((flat_bet < least) | (flat_bet > most)),
         'the objective stop has no bets, so its play must be "optimal".': (objective == "stop") & (play != "optimal"),
     }
-    if np.count_nonzero(found := np.concatenate(list(conflicts.values()))):
-        found = found.reshape(len(conflicts), -1)
-        index = int(found.any(axis=0).argmax())
-        raise CaseError(index, list(conflicts)[found[:, index].argmax()])
+    refuse_first(conflicts)
     return cases | {"flat_bet": flat_bet}

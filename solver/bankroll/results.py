@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cutcard.solver.betting.distribution import DISTRIBUTION_FIELDS
 from cutcard.solver.core.game import Field, RaggedResult, Result
 
 COLOURS = ((-1, "black"), (0, "none"), (1, "red"))
@@ -34,8 +35,5 @@ POLICY = RaggedResult(
 DISTRIBUTION = RaggedResult(
     "distribution",
     f"the final wealth's distribution; empty where it has over {MAX_OUTCOMES:,} outcomes or is not known exactly",
-    (
-        Field("wealth", "outcome", "a final wealth, in rising order"),
-        Field("probability", "outcome", "its chance"),
-    ),
+    DISTRIBUTION_FIELDS,
 )

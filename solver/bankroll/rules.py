@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutcard.solver.betting.money import as_written, times, whole_or_infinite
 from cutcard.solver.core.columns import Columns
 
 START = np.dtype([("red", "i8"), ("black", "i8"), ("bankroll", "f8")])
@@ -43,33 +44,10 @@ class Rules(NamedTuple):
 
     def stake_to_win(self, amounts: Any) -> Any:
         """The least stake, limits aside, that wins so much."""
-        return -_scaled(-amounts, *self.payout.as_integer_ratio()[::-1])
+        return -times(-amounts, 1 / self.payout)
 
     def capped(self, stakes: np.ndarray) -> np.ndarray:
         return stakes if self.max_bet == math.inf else np.minimum(stakes, self.max_bet)
-
-
-def times(amounts: Any, factor: Fraction) -> Any:
-    """`floor(amounts * factor)` without rounding or overflow on the way, for a whole number or an array of them."""
-    return _scaled(amounts, *factor.as_integer_ratio())
-
-
-def _scaled(amounts: Any, numerator: int, denominator: int) -> Any:
-    if isinstance(amounts, np.ndarray) and numerator != denominator:
-        largest = int(np.abs(amounts).max(initial=1))
-        if max(largest * numerator, denominator) >= 2**63:
-            wide = amounts.astype(object) * numerator // denominator
-            return wide.astype(amounts.dtype) if largest * numerator < 2**62 * denominator else wide
-    return amounts * numerator // denominator
-
-
-def _as_written(number: float) -> Fraction:
-    """The decimal, or the ratio such as 4:3, that was rounded to this float."""
-    decimal = Fraction(repr(number))
-    for most in (10**3, 10**6, 10**9):
-        if float(ratio := decimal.limit_denominator(most)) == number:
-            return ratio if ratio.denominator < decimal.denominator / 1000 else decimal
-    return decimal
 
 
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
@@ -79,11 +57,11 @@ def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
     # A target that is not given is NaN, which equals nothing.
     targets = [math.inf if math.isnan(target) else target for target in targets]
     members: dict[Rules, list[int]] = {}
-    as_written: dict[tuple[Any, ...], list[int]] = {}
+    by_key: dict[tuple[Any, ...], list[int]] = {}
     for index, key in enumerate(zip(map(not_, map(mul, reds, blacks)), targets, *others, strict=True)):
-        if key not in as_written:
-            as_written[key] = members.setdefault(_rules(*key), [])
-        as_written[key].append(index)
+        if key not in by_key:
+            by_key[key] = members.setdefault(_rules(*key), [])
+        by_key[key].append(index)
     for rules, indices in members.items():
         yield rules, (own := np.array(indices)), starts.take(own)
 
@@ -104,8 +82,8 @@ def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
     else:
         method = Method.TABLE
     return Rules(
-        *(method, objective, play, int(cut), _as_written(payout), int(min_bet)),
-        max_bet if max_bet == math.inf else int(max_bet),
+        *(method, objective, play, int(cut), as_written(payout), int(min_bet)),
+        whole_or_infinite(max_bet),
         int(target) if objective == "target" else math.inf,
         int(flat_bet) if play == "flat" else 0,
         Fraction(repr(kelly_fraction)) if play == "kelly" else Fraction(1),

@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.bankroll.lattice import TIE, Lattice, orders
+from cutcard.solver.bankroll.lattice import Lattice, orders
 from cutcard.solver.bankroll.methods.divisible import unit_results
 from cutcard.solver.bankroll.policy import Policy, policy_of_runs
 from cutcard.solver.bankroll.rules import Rules
-from cutcard.solver.bankroll.solution import ANSWER, BYTES_PER_KEPT_MOVE, Solved, check_bytes
+from cutcard.solver.bankroll.solution import ANSWER, Solved
+from cutcard.solver.betting.tables import BYTES_PER_KEPT_MOVE, TIE, check_bytes
 from cutcard.solver.core.cancel import check_stop
 
 # A table's reach is the final wealth that its rows are made long enough for: this many times the divisible one.

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.bankroll.lattice import TIE, Lattice
+from cutcard.solver.bankroll.lattice import Lattice
 from cutcard.solver.bankroll.methods.plays import kelly_shares
 from cutcard.solver.bankroll.policy import Policy, policy_of_states
 from cutcard.solver.bankroll.rules import Rules
-from cutcard.solver.bankroll.solution import ANSWER, Solved, TooLargeError
+from cutcard.solver.bankroll.solution import ANSWER, Solved
+from cutcard.solver.betting.tables import TIE, TooLargeError
 
 
 class UnitResults(NamedTuple):

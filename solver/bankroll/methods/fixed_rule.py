@@ -12,7 +12,9 @@ from cutcard.solver.bankroll.methods.forward import MAX_LIVE_STATES, Moves, walk
 from cutcard.solver.bankroll.methods.worst_case import Guarantee
 from cutcard.solver.bankroll.policy import Policy, policy_of_visits
 from cutcard.solver.bankroll.rules import Rules
-from cutcard.solver.bankroll.solution import ANSWER, Distribution, Solved, TooLargeError, check_bytes
+from cutcard.solver.bankroll.solution import ANSWER, Solved
+from cutcard.solver.betting.distribution import Distribution
+from cutcard.solver.betting.tables import TooLargeError, check_bytes
 
 _PLAYS = {"when_certain": plays.when_certain, "flat": plays.flat, "kelly": plays.kelly, "optimal": plays.one_colour}
 _BYTES_PER_VISIT = 100

@@ -6,7 +6,8 @@ import numpy as np
 
 from cutcard.solver.bankroll.lattice import Lattice
 from cutcard.solver.bankroll.rules import Method, Rules
-from cutcard.solver.bankroll.solution import Distribution, TooLargeError
+from cutcard.solver.betting.distribution import Distribution
+from cutcard.solver.betting.tables import TooLargeError
 from cutcard.solver.core.cancel import check_stop
 
 MAX_LIVE_STATES = 4_000_000

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from cutcard.solver.bankroll.rules import Rules, times
+from cutcard.solver.bankroll.rules import Rules
+from cutcard.solver.betting.money import times
 
 
 def kelly_shares(rules: Rules, cards: int, reds: Iterable[int]) -> list[Fraction]:

@@ -8,8 +8,9 @@ import numpy as np
 
 from cutcard.solver.bankroll.lattice import Lattice
 from cutcard.solver.bankroll.policy import Policy, policy_of_runs
-from cutcard.solver.bankroll.rules import Rules, times
-from cutcard.solver.bankroll.solution import BYTES_PER_KEPT_MOVE, TooLargeError, check_bytes
+from cutcard.solver.bankroll.rules import Rules
+from cutcard.solver.betting.money import times
+from cutcard.solver.betting.tables import BYTES_PER_KEPT_MOVE, TooLargeError, check_bytes
 
 # A float64 holds every whole number below this.
 _TOO_MUCH = 2**53

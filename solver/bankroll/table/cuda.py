@@ -11,32 +11,22 @@ import numpy as np
 from cutcard.gpu_kernels.bankroll import launcher
 from cutcard.gpu_kernels.bankroll.layout import HEADER, MOVE, PAD
 from cutcard.gpu_kernels.runtime.numba_device import ONE_AT_A_TIME, free_bytes, memory_errors, stream_turns
-from cutcard.gpu_kernels.runtime.streams import STREAMS
 from cutcard.solver.bankroll.lattice import orders
 from cutcard.solver.bankroll.table.plan import Table
+from cutcard.solver.betting.tables import packs
 from cutcard.solver.core.cancel import check_stop
-
-_SHARE_OF_FREE_MEMORY = 0.8 / STREAMS
-# Bounds the host's copy too.
-_MOST_BYTES = 4 * 10**9
 
 
 class CudaKernels:
     tables_per_batch = 1024
 
     def fill(self, tables: Iterable[Table]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        room = min(free_bytes() * _SHARE_OF_FREE_MEMORY, _MOST_BYTES)
-        pack: list[Table] = []
-        taken = 0
-        for table in tables:
-            size = 2 * 8 * table.layer_size + 4 * table.kept
-            if pack and (taken + size > room or len(pack) == launcher.MAX_TABLES):
-                yield from _fill_together(pack, alone=taken > room)
-                pack, taken = [], 0
-            pack.append(table)
-            taken += size
-        if pack:
-            yield from _fill_together(pack, alone=taken > room)
+        for pack, alone in packs(tables, _device_bytes, free_bytes(), launcher.MAX_TABLES):
+            yield from _fill_together(pack, alone)
+
+
+def _device_bytes(table: Table) -> int:
+    return 2 * 8 * table.layer_size + 4 * table.kept
 
 
 def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:

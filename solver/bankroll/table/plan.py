@@ -29,9 +29,9 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.gpu_kernels.bankroll.layout import FIRST_LIMB, LAYER, LIMB_BITS, PAD, QUERY, RUIN, VALUE
-from cutcard.solver.bankroll.lattice import TIE, Lattice
+from cutcard.solver.bankroll.lattice import Lattice
 from cutcard.solver.bankroll.rules import Rules
-from cutcard.solver.bankroll.solution import BYTES_PER_KEPT_MOVE, MAX_TABLE_BYTES, TooLargeError, check_bytes
+from cutcard.solver.betting.tables import BYTES_PER_KEPT_MOVE, MAX_TABLE_BYTES, TIE, TooLargeError, check_bytes
 
 MAX_MOVES = 10**12
 

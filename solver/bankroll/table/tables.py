@@ -10,8 +10,9 @@ import numpy as np
 from cutcard.gpu_kernels.bankroll.layout import GAIN, MOVE, RUIN, VALUE, VARIANCE
 from cutcard.solver.bankroll.policy import Policy, policy_of_runs
 from cutcard.solver.bankroll.rules import Rules
-from cutcard.solver.bankroll.solution import ANSWER, Solved, TooLargeError
+from cutcard.solver.bankroll.solution import ANSWER, Solved
 from cutcard.solver.bankroll.table.plan import Layer, Table, as_value, check_shape, plainly_fits, plan_table, shape_of
+from cutcard.solver.betting.tables import TooLargeError
 
 
 class Kernels(Protocol):

@@ -6,9 +6,9 @@ import pytest
 import cutcard
 from cutcard.jobs.spec.job_file import job_from_dict
 from cutcard.solver.bankroll.rules import groups
-from cutcard.solver.bankroll.solution import TooLargeError
 from cutcard.solver.bankroll.table import plan, tables
 from cutcard.solver.bankroll.table.cpu import fill
+from cutcard.solver.betting.tables import TooLargeError
 from cutcard.solver.core.backends import select_backend
 from tests.support.bankroll_cases import EVERYTHING, PLAIN, assert_same, small_cases, solve_bankroll
 from tests.support.command import python
