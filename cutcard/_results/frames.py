@@ -9,9 +9,10 @@ import xarray
 
 from cutcard._results.one_case import one_case
 from cutcard._results.presentation import presentation_of
-from cutcard._results.selection import Results, job_of, names_of, with_case_axis
+from cutcard._results.selection import Results, column, job_of, names_of, with_case_axis
 from cutcard.jobs.spec.job import find_parameter
 from cutcard.jobs.spec.sweep import swept_values
+from cutcard.solver.core.data_files import DataFile
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.games import GAMES
 from cutcard.storage.layout import CASE
@@ -29,6 +30,9 @@ def unstack(results: Results) -> xarray.Dataset:
     sweep = {
         key: swept_values(find_parameter(game, key), given) for key, given in job_of(tables).get("sweep", {}).items()
     }
+    for key in sweep:
+        if isinstance(find_parameter(game, key), DataFile):
+            sweep[key] = _files_as_read(tables, key, sweep)
     combinations = math.prod(map(len, sweep.values()))
     listed = int(tables[CASE].max()) // combinations + 1
     sizes = ({LISTED: listed} if listed > 1 else {}) | {key: len(values) for key, values in sweep.items()}
@@ -48,12 +52,25 @@ def unstack(results: Results) -> xarray.Dataset:
     coordinates = {name: spread(name) for name in tables.coords if name not in sweep}
     for key, values in sweep.items():
         labels = [" ".join(map(str, row)) for row in values] if values.ndim > 1 else values
-        if find_parameter(game, key).has_sets:
+        if (parameter := find_parameter(game, key)).has_sets and not isinstance(parameter, DataFile):
             labels = [str(label).partition("*")[0] for label in labels]
         coordinates[key] = xarray.Variable(key, labels, tables[key].attrs)
     grid = xarray.Dataset({name: spread(name) for name in tables.data_vars}, coordinates, tables.attrs)
     grid.encoding = tables.encoding
     return grid
+
+
+def _files_as_read(tables: xarray.Dataset, key: str, sweep: dict[str, np.ndarray]) -> np.ndarray:
+    """A swept result file stands for all its cases. The job's text does not list those, but its whole result does."""
+    whole = with_case_axis(tables.encoding["source"])
+    values = pandas.unique(whole[key].values)
+    sizes = [len(values if each == key else sweep[each]) for each in sweep]
+    for each, index in zip(sweep, np.unravel_index(whole[CASE].values % math.prod(sizes), sizes), strict=True):
+        if pandas.Series(column(whole, each)).groupby(index).nunique().max() > 1:
+            raise InputError(
+                f"the values of {key} repeat or are not all solved yet, so they make no axis. Use to_frame."
+            )
+    return values
 
 
 def to_frame(results: Results, result: str | None = None) -> pandas.DataFrame:

@@ -10,13 +10,14 @@ import numpy as np
 
 from cutcard.jobs.spec.job import MAX_CASES, NAME, Job, Listed, as_column, case_keys, find_parameter
 from cutcard.jobs.spec.locations import Places
-from cutcard.jobs.spec.named_files import with_files
+from cutcard.jobs.spec.named_files import with_file, with_files
 from cutcard.jobs.spec.schema import reserved_names
 from cutcard.jobs.spec.sweep import swept_values
 from cutcard.jobs.spec.toml_text import as_toml, parse_toml
 from cutcard.jobs.tabular.case_table import plain_name, read_case_table
 from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.data_files import DataFile
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Draws, Game
 from cutcard.solver.games import GAMES, find_game
@@ -49,13 +50,12 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
     columns, known = {}, case_keys(game)
     for key, value in _plain(case).items():
         parameter = known.get(key) or find_parameter(game, key)
-        members = parameter.members(parameter.parse(value))
+        members = parameter.members(with_file(parameter, parameter.parse(value), _HERE))
         if len(members) > 1:
-            raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that.")
+            one = f", or name one, as in {value}#0" if isinstance(parameter, DataFile) else ""
+            raise InputError(f"{key} = {show(value)} is {len(members):,} cases. Put it in a job, and run that{one}.")
         columns[key] = as_column(parameter, members)
-    listed = Listed(
-        1, with_files(game, columns, _HERE), lambda _: game.name, given=dict.fromkeys(columns, np.array([True]))
-    )
+    listed = Listed(1, columns, lambda _: game.name, given=dict.fromkeys(columns, np.array([True])))
     job = Job(game, _with_companions(game, _outputs(game, _plain(outputs)), columns), listed, {})
     job.check_shorthand()
     job.give_cautions()
@@ -90,9 +90,12 @@ def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     else:
         listed = _listed(game, document.get("case", [{}]), kept, places)
 
-    listed = listed.with_members(game)
     listed = replace(listed, columns=with_files(game, listed.columns, listed.path.parent if listed.path else folder))
+    listed = listed.with_members(game)
     sweep = with_files(game, _sweep(game, document.get("sweep", {}), listed, places), folder)
+    for each in game.parameters:
+        if isinstance(each, DataFile) and each.name in sweep:  # only the file says how many cases it stands for
+            sweep[each.name] = as_column(each, [member for value in sweep[each.name] for member in each.members(value)])
     outputs = _with_companions(game, outputs, listed.columns | sweep)
     table = game.draws[0] if game.draws else ""
     with places.at(table):

@@ -52,7 +52,7 @@ def read_case_table(path: Path, game: Game, kept: Sequence[str] = (), sheet_name
     rows, lines = sheet.rows(), array("q")
     while chunk := list(islice(rows, _ROWS_PER_CHUNK)):
         lines.extend(line for line, _ in chunk)
-        _check_shape(sheet, chunk, len(lines))
+        check_shape(sheet, chunk, len(lines))
         for parameter, read in readers.items():
             values = []
             for line, row in chunk:
@@ -74,7 +74,7 @@ def read_case_table(path: Path, game: Game, kept: Sequence[str] = (), sheet_name
     return Listed(len(lines), columns, lambda index: f"{source} {lines[index]}", path, filled)
 
 
-def _check_shape(sheet: Sheet, chunk: list[tuple[int, list[str]]], count: int) -> None:
+def check_shape(sheet: Sheet, chunk: list[tuple[int, list[str]]], count: int) -> None:
     if count > MAX_LISTED:
         raise InputError(f"{sheet.source}: there are over {MAX_LISTED:,} cases. Divide the job, or use a sweep.")
     header = sheet.header[1]
