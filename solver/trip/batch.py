@@ -1,0 +1,128 @@
+"""Solving a batch of cases. One table answers every bankroll and every shorter trip under the same rules."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import tee
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from cutcard.solver.betting.distribution import Distribution
+from cutcard.solver.betting.pieces import joined
+from cutcard.solver.betting.tables import TooLargeError
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.trip.by_round import by_round
+from cutcard.solver.trip.results import DISTRIBUTION, STATE
+from cutcard.solver.trip.rules import Needs, Rules, Start, groups
+from cutcard.solver.trip.table.plan import Answers, Table, plan_table
+from cutcard.solver.trip.table.shape import Shape, check_size, shape_of, size_of
+
+# Each start of a table has a row for its distribution. Past this many places in all, a second table is made.
+_MOST_PLACES_FOLLOWED = 10**7
+
+
+class Kernels(Protocol):
+    tables_per_batch: int
+
+    def fill(self, tables: Iterable[Table]) -> Iterator[Answers]:
+        """For each table in turn, the answers to its queries. Its choices and values are filled as far as needed."""
+
+
+class _Planned(NamedTuple):
+    rules: Rules
+    indices: np.ndarray
+    starts: list[Start]
+    shape: Shape
+    table: Table
+    state_of: np.ndarray
+
+
+@dataclass(frozen=True)
+class TripSolver:
+    kernels: Kernels
+
+    @property
+    def groups_per_batch(self) -> int:
+        return self.kernels.tables_per_batch
+
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+        """The kernels get all the tables, so that a GPU can take many at once."""
+        needs = Needs.of(outputs)
+        plans, for_kernels = tee(plan for group in groups(cases) for plan in _plans(*group, needs))
+        pieces = (
+            (plan.indices[[query]], _results(cases, outputs, needs, plan, answers, query))
+            for plan, answers in zip(plans, self.kernels.fill(plan.table for plan in for_kernels), strict=True)
+            for query in range(len(plan.starts))
+        )
+        return pieces if needs.by_round or DISTRIBUTION.name in outputs else joined(pieces)
+
+
+def _plans(rules: Rules, indices: np.ndarray, starts: list[Start], needs: Needs) -> Iterator[_Planned]:
+    """One table; or two halves, by bankroll, if one would be too large or much more work than they."""
+    if shape := _shared_shape(rules, starts, needs):
+        order = sorted(range(len(starts)), key=starts.__getitem__)
+        starts = [starts[index] for index in order]
+        yield _Planned(rules, indices[order], starts, shape, *plan_table(rules, starts, shape, needs))
+        return
+    for half in np.array_split(np.argsort([start.bankroll for start in starts], kind="stable"), 2):
+        yield from _plans(rules, indices[half], [starts[index] for index in half], needs)
+
+
+def _shared_shape(rules: Rules, starts: list[Start], needs: Needs) -> Shape | None:
+    if len(starts) == 1:
+        return shape_of(rules, starts, needs)
+    try:
+        shape = shape_of(rules, starts, needs)
+        check_size(size := size_of(rules, shape, needs))
+    except TooLargeError:
+        return None
+    places = (shape.highs[0] - shape.lows[0]) / shape.step
+    if needs.distribution and len(starts) * places > _MOST_PLACES_FOLLOWED:
+        return None
+    largest = [Start(shape.rounds, max(start.bankroll for start in starts))]
+    alone = size_of(rules, shape_of(rules, largest, needs), needs)
+    return shape if size.terms <= len(starts) * alone.terms else None
+
+
+def _results(
+    cases: Columns, outputs: Collection[str], needs: Needs, plan: _Planned, answers: Answers, query: int
+) -> Columns:
+    """Of one case, as columns of one row."""
+    rules, table, case, start = plan.rules, plan.table, plan.indices[query], plan.starts[query]
+    value = answers.values[query]
+    results = {"value": min(value, 1.0) if rules.goal < np.inf else value}
+    if STATE.name in cases:
+        labels = [str(label) for label in cases[STATE.name][case].tolist()]
+        state_index = np.array([labels.index(name) for name in rules.wager.states], np.int32)
+        results["first_bet"] = np.full(len(labels), np.nan)
+        results["first_bet"][state_index] = table.stakes[answers.first_choices[query, plan.state_of]]
+    # What is reported must not depend on the other starts of the table.
+    reports_tables = needs.by_round or DISTRIBUTION.name in outputs
+    own = shape_of(rules, [start], needs) if reports_tables and len(plan.starts) > 1 else plan.shape
+    if needs.distribution:
+        final = _distribution(table, answers.finals[query], own)
+        results |= _summaries(rules, final, cases["target"][case]) | {DISTRIBUTION.name: final._asdict()}
+    if needs.by_round:
+        results |= by_round(rules, table, plan.state_of, state_index, own, needs)
+    return {name: np.array([results[name]]) for name in outputs}
+
+
+def _distribution(table: Table, chance: np.ndarray, own: Shape) -> Distribution:
+    places = np.flatnonzero((chance > 0) & (table.wealth <= own.last_reported))
+    wealth, firsts = np.unique(table.wealth[places], return_index=True)
+    probability = np.add.reduceat(chance[places], firsts)
+    return Distribution(wealth.astype(np.float64), probability / probability.sum())
+
+
+def _summaries(rules: Rules, final: Distribution, target: float) -> dict[str, object]:
+    wealth, probability = final
+    # Measured from the likeliest wealth, a small spread of large wealths keeps its digits.
+    centre = wealth[probability.argmax()]
+    offset = probability @ (wealth - centre)
+    return {
+        "mean": centre + offset,
+        "variance": probability @ (wealth - centre - offset) ** 2,
+        "quantiles": final.quantiles(),
+        "ruin_prob": min(probability[wealth < min(rules.least_playing, rules.goal)].sum(), 1.0),
+        "target_prob": np.nan if np.isnan(target) else min(probability[wealth >= target].sum(), 1.0),
+    }

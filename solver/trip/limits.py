@@ -1,0 +1,87 @@
+"""Refusing a case that is too large, with what would make it fit."""
+
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from cutcard.solver.betting.tables import ROUND_AMOUNTS, TooLargeError
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.errors import CaseError
+from cutcard.solver.trip.rules import Needs, Rules, Start, groups
+from cutcard.solver.trip.table.shape import MAX_TERMS, check_size, shape_of, size_of
+
+# A suggestion is for a table that takes well under a minute, not for one that only just fits.
+_SUGGESTED_TERMS = MAX_TERMS / 20
+
+
+def check_cases(cases: Columns, outputs: Collection[str]) -> None:
+    for group in groups(cases):
+        _check_group(*group, Needs.of(outputs))
+
+
+def _check_group(rules: Rules, indices: np.ndarray, starts: list[Start], needs: Needs) -> None:
+    if not (problem := _problem(rules, starts, needs)):
+        return
+    if len(starts) == 1:
+        (rounds, bankroll), fixes = starts[0], ", or ".join(_fixes(rules, starts[0], needs))
+        fix = f"It would fit {fixes}." if fixes else "Use fewer rounds, and a lower max_bet or cap."
+        label = f"a trip of {rounds:,} rounds with a bankroll of {bankroll:,}"
+        raise CaseError(int(indices[0]), f"{label} is too large: {problem}. {fix}")
+    middle = len(starts) // 2
+    _check_group(rules, indices[:middle], starts[:middle], needs)
+    _check_group(rules, indices[middle:], starts[middle:], needs)
+
+
+def _problem(rules: Rules, starts: list[Start], needs: Needs, most_terms: float = MAX_TERMS) -> str:
+    try:
+        check_size(size_of(rules, shape_of(rules, starts, needs), needs), most_terms)
+    except TooLargeError as error:
+        return str(error)
+    return ""
+
+
+def _fixes(rules: Rules, start: Start, needs: Needs) -> Iterator[str]:
+    """Of each kind of change, the least that is enough."""
+    for changes in (_coarser_stakes, _lower_caps, _lower_max_bets, _larger_chips):
+        for words, changed_rules, changed_start in changes(rules, start):
+            if not _problem(changed_rules, [changed_start], needs, _SUGGESTED_TERMS):
+                yield words
+                break
+    if needs.by_round and not _problem(rules, [start], Needs(needs.distribution, False, False)):
+        yield "without policy and value_function in outputs"
+    elif not _problem(rules, [start], Needs(False, False, False)):
+        yield "with only value and first_bet in outputs"
+
+
+Changes = Iterator[tuple[str, Rules, Start]]
+
+
+def _coarser_stakes(rules: Rules, start: Start) -> Changes:
+    largest = min(rules.max_bet, start.bankroll / rules.cover) / 2 if rules.play == "optimal" else 0
+    for step in sorted({*ROUND_AMOUNTS, rules.min_bet}):
+        if rules.bet_step < step <= largest:
+            words = f"with bet_step = {step}" + f" and min_bet = {step}" * (step > rules.min_bet)
+            yield words, rules._replace(bet_step=step, min_bet=max(step, rules.min_bet)), start
+
+
+def _lower_caps(rules: Rules, start: Start) -> Changes:
+    """Not under a goal, whose chance a cap above it would hardly change."""
+    for cap in reversed(ROUND_AMOUNTS):
+        if start.bankroll < cap < rules.cap and rules.goal == np.inf:
+            yield f"with cap = {cap}", rules._replace(cap=cap), start
+
+
+def _lower_max_bets(rules: Rules, start: Start) -> Changes:
+    for most in reversed(ROUND_AMOUNTS):
+        if rules.min_bet < most < rules.max_bet and rules.play in ("optimal", "kelly"):
+            yield f"with max_bet = {most}", rules._replace(max_bet=most), start
+
+
+def _larger_chips(rules: Rules, start: Start) -> Changes:
+    for chip in ROUND_AMOUNTS[1:]:
+        if chip <= min(start.bankroll / 10, rules.max_bet):
+            least = {name: max(getattr(rules, name) // chip, 1) for name in ("min_bet", "bet_step", "flat_bet")}
+            limits = {name: getattr(rules, name) for name in ("max_bet", "floor", "cap", "goal")}
+            smaller = least | {name: amount // chip for name, amount in limits.items() if amount != np.inf}
+            words = f"in chips of {chip} (divide the bankroll and every other amount by that)"
+            yield words, rules._replace(**smaller), Start(start.rounds, start.bankroll // chip)

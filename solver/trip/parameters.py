@@ -1,0 +1,124 @@
+"""What a trip consists of."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from cutcard.solver.betting.conflicts import refuse_first, unused
+from cutcard.solver.betting.money import MAX_MONEY, Chips
+from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.errors import CaseError, InputError
+from cutcard.solver.core.parameters import Choice, Flag, Number, NumberList, Whole
+from cutcard.solver.trip.table_files import Ratio, StatesFile
+from cutcard.solver.trip.wager import MAX_OUTCOME, from_lists, unpacked
+
+MAX_ROUNDS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Ratios(NumberList):
+    """Entries may be written as 18/38 or 60%. `complete` gives the default, unless there is a table."""
+
+    @property
+    def unset(self) -> None:
+        return None
+
+    def entry(self, value: object) -> str:
+        if isinstance(value, str):
+            with suppress(InputError):
+                value = Ratio(self.name, None, "", -math.inf, math.inf).parse_text(value)
+        return super().entry(value)
+
+
+@dataclass(frozen=True)
+class Cover(Ratio):
+    @property
+    def unset(self) -> float:
+        return math.nan
+
+
+_OUTCOMES = Ratios("outcomes", "1,-1", "net wins for a stake of 1, read as written", -MAX_OUTCOME, MAX_OUTCOME)
+_CHANCES = Ratios("chances", "0.5,0.5", "the chance of each outcome; they add up to 1", 0, 1)
+PARAMETERS = (
+    Whole("rounds", 100, "rounds to be played", 0, MAX_ROUNDS),
+    Chips("bankroll", 100, "the chips to start with", 0, MAX_MONEY),
+    _OUTCOMES,
+    _CHANCES,
+    StatesFile("table", None, "states with chances of their own, in place of outcomes and chances"),
+    Chips("min_bet", 1, "the least stake", 1, MAX_MONEY),
+    Chips("max_bet", math.inf, "the greatest stake", 1, MAX_MONEY, also=math.inf),
+    Chips("bet_step", 1, "the stakes are min_bet, min_bet + bet_step and so on", 1, MAX_MONEY),
+    Flag("may_pass", True, "a round may be left without a bet"),
+    Cover("cover", None, "a stake needs this many times as much wealth; by default the worst loss", 0.001, MAX_OUTCOME),
+    Chips("floor", 0, "play ends at or below this wealth", 0, MAX_MONEY),
+    Chips("cap", math.inf, "wealth above this is cut down to it, and play goes on", 1, MAX_MONEY, also=math.inf),
+    Choice("objective", "mean", "what is maximised, and reported as value", ("mean", "log", "crra", "target")),
+    Number("risk_aversion", 2, "for crra, the g in wealth^(1 - g) / (1 - g); 1 is log", 0, 20),
+    Chips("target", None, "the wealth to reach; under the objective target, play ends there", 1, MAX_MONEY),
+    Choice("play", "optimal", "the best policy, or a simple rule to value", ("optimal", "flat", "kelly", "ramp")),
+    Chips("flat_bet", None, "the stake of the play flat; by default min_bet", 1, MAX_MONEY),
+    Number("kelly_fraction", 1.0, "the share of the Kelly stake that the play kelly bets", 0, 10),
+)
+
+
+def cautions(given: Columns) -> Iterator[str]:
+    plays, objectives = set(given.get("play", ())), set(given.get("objective", ()))
+    needs = {
+        "kelly_fraction": ("kelly" in plays, 'play = "kelly"'),
+        "flat_bet": ("flat" in plays, 'play = "flat"'),
+        "risk_aversion": ("crra" in objectives, 'objective = "crra"'),
+    }
+    yield from unused(given, needs)
+    if "target" in given and "objective" not in given:
+        yield (
+            "target only adds target_prob: the bets do not aim at it, and play does not end there. "
+            'For that, set objective = "target"; otherwise name the objective, to leave out this warning.'
+        )
+
+
+def complete(cases: Columns) -> Columns:
+    """Refuse what contradicts itself, give the defaults that depend on other keys, and add the packed `wager`."""
+    cases = cases | _wager_columns(cases)
+    least, most, flat = cases["min_bet"], cases["max_bet"], cases["play"] == "flat"
+    wagers = {text: unpacked(text) for text in set(cases["wager"])}
+    by_wager = {text: (each.worst_loss or 1, np.isnan(each.ramp).any()) for text, each in wagers.items()}
+    worst_loss, lacks_ramp = np.array([by_wager[text] for text in cases["wager"]], np.float64).T
+    flat_bet = np.where(np.isnan(cases["flat_bet"]), least, cases["flat_bet"])
+    not_a_stake = (flat_bet < least) | (flat_bet > most) | ((flat_bet - least) % cases["bet_step"] != 0)
+    lacks_target = (cases["objective"] == "target") & np.isnan(cases["target"])
+    refuse_first(
+        {
+            "min_bet is more than max_bet. Lower it, or raise max_bet.": least > most,
+            "the objective target needs the wealth to reach. Give it as target.": lacks_target,
+            "flat_bet must be a stake: min_bet plus a multiple of bet_step, up to max_bet.": flat & not_a_stake,
+            "the play ramp needs a bet for every state. Give a table with the column bet, or a counting result "
+            'with "bet" among its outputs.': (cases["play"] == "ramp") & (lacks_ramp > 0),
+        }
+    )
+    return cases | {"flat_bet": flat_bet, "cover": np.where(np.isnan(cases["cover"]), worst_loss, cases["cover"])}
+
+
+def _wager_columns(cases: Columns) -> Columns:
+    names = "table", "outcomes", "chances"
+    keys = list(zip(*(cases[name].tolist() for name in names), strict=True))
+    found = {}
+    for key in dict.fromkeys(keys):
+        try:
+            found[key] = _wager_row(*key)
+        except InputError as error:
+            raise CaseError(keys.index(key), str(error)) from None
+    return dict(zip(("wager", *names), np.array([found[key] for key in keys], object).T, strict=True))
+
+
+def _wager_row(table: str | None, outcomes: str | None, chances: str | None) -> tuple[str, str, str, str]:
+    if table:
+        if outcomes is not None or chances is not None:
+            raise InputError("a table takes the place of outcomes and chances. Give one or the other.")
+        wager, _, name = table.partition("\0")
+        return wager, name, "", ""
+    outcomes = _OUTCOMES.default if outcomes is None else outcomes
+    chances = _CHANCES.default if chances is None else chances
+    return from_lists(outcomes, chances), "", outcomes, chances
