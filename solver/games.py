@@ -6,8 +6,9 @@ from cutcard.solver.blackjack.game import BLACKJACK
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Game
 from cutcard.solver.poker.game import POKER
+from cutcard.solver.trip.game import TRIP
 
-GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, POKER, BARREL)}
+GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, TRIP, POKER, BARREL)}
 
 
 def find_game(name: object) -> Game:
