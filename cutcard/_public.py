@@ -9,6 +9,7 @@ from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
 from cutcard._games.blackjack.rules import format_rules, parse_rules
 from cutcard._games.blackjack.saved_charts import save_chart
 from cutcard._games.poker.results import poker_strategy
+from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._results.export import export
 from cutcard._results.frames import to_frame, unstack
 from cutcard._results.plots import plot
@@ -54,5 +55,8 @@ __all__ = [
     "solve",
     "status",
     "to_frame",
+    "trip_distribution",
+    "trip_policy",
+    "trip_value_function",
     "unstack",
 ]
