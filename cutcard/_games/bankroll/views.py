@@ -5,8 +5,9 @@ import xarray
 from rich.text import Text
 
 from cutcard._games.bankroll.results import bankroll_distribution, bankroll_policy
+from cutcard._results.distributions import print_chances
 from cutcard._results.selection import as_text, only_case
-from cutcard._results.terminal import print_table, say, say_left_out
+from cutcard._results.terminal import print_table, say
 from cutcard.solver.bankroll.policy import Policy
 from cutcard.solver.core.errors import InputError
 
@@ -27,10 +28,7 @@ def print_policy(tables: xarray.Dataset, wealth: float | None = None) -> None:
 
 
 def print_distribution(tables: xarray.Dataset, limit: int) -> None:
-    chances = bankroll_distribution(only_case(tables))
-    rows = zip(chances.wealth.values[: limit or None].tolist(), chances.values.tolist(), strict=False)
-    print_table(["wealth", "probability"], ([*map(as_text, row)] for row in rows), left=0)
-    say_left_out(len(chances), limit, "outcomes")
+    print_chances(bankroll_distribution(only_case(tables)), limit)
 
 
 def policy_grid(case: xarray.Dataset, wealth: float | None) -> tuple[np.ndarray, str]:

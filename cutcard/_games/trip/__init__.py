@@ -1,0 +1,1 @@
+"""A trip for people: its functions, command, tables and plots."""

@@ -1,0 +1,23 @@
+"""The command `trip`."""
+
+import typer
+
+from cutcard._commands.flags import game_flags, given_flags
+from cutcard._commands.options import BackendOption, JsonOption, ThreadsOption, exit_status
+
+
+def register(app: typer.Typer) -> None:
+    app.command(cls=game_flags("trip"))(trip)
+
+
+def trip(
+    context: typer.Context, backend: BackendOption = "auto", threads: ThreadsOption = None, as_json: JsonOption = False
+) -> None:
+    """The best stakes, and the chance of ruin, for any repeated bet.
+
+    For a 60% coin: cutcard trip --chances 0.6,0.4 --rounds 300 --bankroll 25 --cap 250
+    """
+    from cutcard._games.trip.answers import answer
+
+    with exit_status():
+        answer(given_flags(context), backend, threads, as_json)

@@ -1,0 +1,39 @@
+"""What a trip adds to the shared commands."""
+
+from cutcard._games.trip import plots, views
+from cutcard._games.trip.results import trip_policy, trip_value_function
+from cutcard._results.presentation import Presentation, Trial
+from cutcard.solver.core.parameters import Text, Whole
+from cutcard.solver.trip.parameters import MAX_ROUNDS
+
+PRESENTATION = Presentation(
+    views={
+        "policy": views.print_policy,
+        "value_function": views.print_value_function,
+        "distribution": views.print_distribution,
+    },
+    plots={
+        "policy": plots.draw_policy,
+        "value_function": plots.draw_value_function,
+        "distribution": plots.draw_distribution,
+    },
+    options=(
+        Whole(
+            "rounds_left",
+            None,
+            "for a trip's policy: the round; with several states, by default the first",
+            1,
+            MAX_ROUNDS,
+        ),
+        Text("state", None, "for a trip's policy: the state to show through the rounds"),
+    ),
+    frames={
+        "policy": lambda case: views.columns_of(trip_policy(case)),
+        "value_function": lambda case: views.columns_of(trip_value_function(case)),
+    },
+    trial=Trial(
+        {"rounds": 3, "bankroll": 4, "outcomes": [1.5, -1], "objective": "target", "target": 9},
+        ["value", "variance"],
+        1e-12,
+    ),
+)
