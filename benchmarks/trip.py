@@ -27,12 +27,14 @@ STATES = {
     "even": (0.3, [0.04, 0.435, 0.085, 0.335, 0.045, 0.06]),
     "hot": (0.15, [0.04, 0.42, 0.09, 0.335, 0.055, 0.06]),
 }
-# No two of these cases share a table. Stakes of 5 win 7 at 3:2, so half of the cases can come to every wealth.
+# No two of these cases share a table.
 SWEEP = {
     **{"rounds": 150, "bankroll": 600, "objective": "target", "table": "states.csv"},
-    **{"min_bet": 10, "bet_step": [5, 10], "max_bet": [80, 120, 160], "may_pass": [False, True]},
+    **{"min_bet": 10, "max_bet": [80, 100, 120, 140, 160], "may_pass": [False, True]},
     **{"target": {"from": 800, "to": 1400, "step": 100}, "floor": [0, 100]},
 }
+# With stakes in tens, only every fifth wealth can arise. A stake of 15 wins 22 at 3:2, so with fives every one can.
+BET_STEPS = 10, 5
 COIN: dict[str, Any] = {"rounds": 300, "bankroll": 2500, "cap": 25_000, "chances": [0.6, 0.4]}
 _AGREEMENT = 1e-10
 _PEER_BYTES, _PEER_BYTES_PER_TERM = 4 * 10**9, 60
@@ -122,7 +124,7 @@ def timed(solve: Callable[[], np.ndarray], bankroll: float, expected: float) -> 
     return seconds
 
 
-def sweep_job(folder: Path) -> dict[str, Any]:
+def sweep_job(folder: Path, bet_step: int = BET_STEPS[0]) -> dict[str, Any]:
     """Writes its table into the folder."""
     rows = [
         f"{state},{frequency},{outcome},{chance}\n"
@@ -130,11 +132,11 @@ def sweep_job(folder: Path) -> dict[str, Any]:
         for outcome, chance in zip(OUTCOMES, chances, strict=True)
     ]
     (folder / "states.csv").write_text("".join(["state,frequency,outcome,chance\n", *rows]))
-    return {"game": "trip", "sweep": SWEEP | {"table": str(folder / "states.csv")}}
+    return {"game": "trip", "sweep": SWEEP | {"table": str(folder / "states.csv"), "bet_step": bet_step}}
 
 
-def measure_sweep(folder: Path, options: argparse.Namespace) -> None:
-    job, output, rng = sweep_job(folder), folder / "sweep.h5", np.random.default_rng(0)
+def measure_sweep(folder: Path, bet_step: int, options: argparse.Namespace) -> None:
+    job, output, rng = sweep_job(folder, bet_step), folder / "sweep.h5", np.random.default_rng(0)
     run = partial(cutcard.run, output=output, backend="cpu", threads=1, force=True)
     run(job)
     cases = cutcard.to_frame(output).to_dict("records")
@@ -151,7 +153,7 @@ def measure_sweep(folder: Path, options: argparse.Namespace) -> None:
             timed(quantecon_solver(sweep_problem(case)), case["bankroll"], case["value"]) for case in sample
         ]:
             peer.append(statistics.mean(seconds) * len(cases))
-    print(f"\n{len(cases)} cases of three states")
+    print(f"\n{len(cases)} cases of three states, with stakes in steps of {bet_step}")
     print(f"  cutcard, every default result: {spread(ours, ' s')}; value and first_bet: {spread(values_only, ' s')}")
     for name, theirs in (("plain scan", plain), (f"QuantEcon, scaled from {options.sample} cases", peer)):
         if theirs:
@@ -180,20 +182,19 @@ def measure_coin(name: str, cents: int, plain_rounds: int, options: argparse.Nam
         label = other + f", scaled from {plain_rounds} rounds" * (scale > 1)
         print(f"  {label}: {spread(seconds, ' s')}; over cutcard: {spread(ratios(seconds, ours), 'x', 0)}")
     if peer_bytes > _PEER_BYTES:
-        print(
-            f"  QuantEcon: left out, since its {case['cap'] ** 2:.1e} transitions do not fit in {_PEER_BYTES / 1e9:g} GB"
-        )
+        print(f"  QuantEcon: left out, since its transitions do not fit in {_PEER_BYTES / 1e9:g} GB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--sample", type=int, default=10, help="cases that QuantEcon solves in each run, if installed")
-    parser.add_argument("--plain-rounds", type=int, default=15, help="of the coin in cents, for the plain scan")
+    parser.add_argument("--plain-rounds", type=int, default=10, help="of the coin in cents, for the plain scan")
     options = parser.parse_args()
     print(f"cutcard {cutcard.__version__}, one thread; median (least to greatest) of {options.runs}")
     with tempfile.TemporaryDirectory() as folder:
-        measure_sweep(Path(folder), options)
+        for bet_step in BET_STEPS:
+            measure_sweep(Path(folder), bet_step, options)
     measure_coin("dimes", 10, COIN["rounds"], options)
     measure_coin("cents", 1, options.plain_rounds, options)
     print(f"\nEvery value agrees with cutcard's to {_AGREEMENT:g}.")

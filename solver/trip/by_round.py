@@ -14,7 +14,7 @@ def by_round(
     """`own` is the shape that the case would have alone."""
     wealth = _wealths(rules, own)
     is_playing = (wealth >= rules.least_playing) & (wealth < rules.goal)
-    playing = slice(start := int(is_playing.argmax()), start + np.count_nonzero(is_playing))
+    playing = slice(*wealth.searchsorted([rules.least_playing, rules.goal]))
     held = table.wealth.searchsorted(wealth[playing]) - table.first
     ended = {POLICY.name: 0.0, VALUE_FUNCTION.name: rules.objective(wealth)}
     wanted = [each for each, is_wanted in ((POLICY, needs.policy), (VALUE_FUNCTION, needs.value_function)) if is_wanted]

@@ -21,7 +21,7 @@ PRESENTATION = Presentation(
         Whole(
             "rounds_left",
             None,
-            "for a trip's policy: the round; with several states, by default the first",
+            "for a trip's policy: the round to show, by state",
             1,
             MAX_ROUNDS,
         ),

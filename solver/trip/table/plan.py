@@ -7,7 +7,7 @@ that of a stake which is not legal there. Below a wealth of 0 it repeats that, a
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Table(NamedTuple):
     greatest: np.ndarray
     # A shift past this place ends on it.
     top: int
-    # [rounds left]: the first place where play goes on, and the one after the last. Each holds the next.
+    # [rounds left]: the first place where play goes on, and the one after the last. They widen as t falls.
     windows: np.ndarray
     # The widest window. Choices and values by state are held only for its places.
     first: int
@@ -77,20 +77,24 @@ class Answers(NamedTuple):
 def plan_table(rules: Rules, starts: Sequence[Start], shape: Shape, needs: Needs) -> tuple[Table, np.ndarray]:
     """The table, and which of its states stands for each of the wager's. `starts` are in order of rounds."""
     step, stakes = shape.step, stakes_up_to(rules, shape.top_stake)
-    # Places are counted from the anchor until the row's first one is known.
-    lowest, highest = (int(shape.lows[0]) - shape.anchor) // step, -((shape.anchor - int(shape.highs[0])) // step)
+
+    def place_from(wealth: Any) -> Any:
+        """The first with this wealth or more. Places are counted from the anchor until the row's start is known."""
+        return -((shape.anchor - wealth) // step)
+
+    lowest, highest = (int(shape.lows[0]) - shape.anchor) // step, place_from(int(shape.highs[0]))
     changes = np.array([times(stakes, outcome) for outcome in rules.wager.outcomes]).T
     shifts = np.clip(changes // step, lowest - highest, highest - lowest).astype(np.int64, order="C")
-    firsts = -((shape.anchor - np.maximum(shape.lows, rules.least_playing)) // step)
-    ends = -((shape.anchor - np.minimum(shape.highs, min(rules.goal - 1, int(shape.highs[0])))) // step) + 1
+    firsts = np.maximum(place_from(shape.lows), min(place_from(rules.least_playing), highest + 1))
+    ends = place_from(shape.highs) + 1
     if rules.goal != math.inf:
-        ends = np.minimum(ends, -((shape.anchor - rules.goal) // step))
-    windows = np.clip(np.column_stack([firsts, np.maximum(ends, firsts)]), lowest, highest + 1)
+        ends = np.minimum(ends, place_from(rules.goal))
+    windows = np.column_stack([firsts, np.maximum(ends, firsts)])
     first, end = windows[min(shape.rounds, 1)].tolist()
 
     origin = min(lowest, first + int(shifts.min()))
     places = np.arange(origin, max(highest + 1, end + int(shifts.max())) + OVERHANG)
-    top = highest if shape.ceiling != math.inf else places[-1]
+    top = highest if shape.has_ceiling else places[-1]
     wealth = np.maximum(shape.anchor + step * np.minimum(places, top), 0)
     span, frequency, chances = end - first, rules.wager.frequency, rules.wager.chances
     dtype = np.uint8 if len(stakes) <= 256 else np.int32

@@ -16,7 +16,8 @@ with a chance above NEGLIGIBLE.
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,8 +45,8 @@ class Shape(NamedTuple):
     step: int
     anchor: int
     top_stake: int
-    # Wealth above this is cut down to it; infinite if none gets there.
-    ceiling: float
+    # Wealth above the highest is cut down to it.
+    has_ceiling: bool
     # Results are given up to this wealth. Above it, a ceiling that is not the cap may be felt.
     last_reported: float
 
@@ -72,23 +73,16 @@ def shape_of(rules: Rules, starts: Sequence[Start], needs: Needs) -> Shape:
     ceiling = min(rules.cap, richest + gain * (2 if needs.by_round else 1))
     lows, highs = _reach(rules, starts, ceiling)
     if needs.by_round:  # where play comes to an end of the table, people expect the policy to go there in every round
-        ends = [0] * (lows[0] < rules.least_playing) + [end for end in [min(rules.cap, rules.goal)] if end <= highs[0]]
+        ends = [0] if lows[0] < rules.least_playing else []
+        ends += [end] if (end := min(rules.cap, rules.goal)) <= highs[0] else []
         lows, highs = _reach(rules, [*starts, *(Start(rounds, end) for end in ends)], ceiling)
 
-    top_stake = top_stake_at(rules)(highs[1]) if rounds else 0
+    top_stake = top_stake_at(rules)(int(highs[1])) if rounds else 0
     anchor, is_capped = starts[0].bankroll, highs[0] == rules.cap
     offsets = [start.bankroll - anchor for start in starts] + ([rules.cap - anchor] if is_capped else [])
     step = math.gcd(_common_step(rules, top_stake), *offsets) or 1
-    last_reported = math.inf if is_capped and richest + gain >= rules.cap else richest + gain - 1
-    return Shape(
-        np.array(lows),
-        np.array(highs),
-        step,
-        anchor,
-        top_stake,
-        ceiling if highs[0] == ceiling else math.inf,
-        last_reported,
-    )
+    last_reported = math.inf if rules.cap <= richest + gain else richest + gain - 1
+    return Shape(lows, highs, step, anchor, top_stake, bool(highs[0] == ceiling), last_reported)
 
 
 def size_of(rules: Rules, shape: Shape, needs: Needs) -> Size:
@@ -111,31 +105,29 @@ def check_size(size: Size, most_terms: float = MAX_TERMS) -> None:
         raise TooLargeError(f"its table has {size.terms:.1e} terms to add, and the limit is {most_terms:.0e}")
 
 
-def _reach(rules: Rules, starts: Sequence[Start], ceiling: float) -> tuple[list[int], list[int]]:
+def _reach(rules: Rules, starts: Sequence[Start], ceiling: Any) -> tuple[np.ndarray, np.ndarray]:
     """The least and the greatest wealth, by rounds left."""
     joining: dict[int, list[int]] = {}
     for rounds, bankroll in starts:
         joining.setdefault(rounds, []).append(bankroll)
     top_stake, richest_playing = top_stake_at(rules), rules.goal - 1
-    (won, per_win), (lost, per_loss) = (
-        rules.wager.best_win.as_integer_ratio(),
-        rules.wager.worst_loss.as_integer_ratio(),
-    )
+    won, per_win = rules.wager.best_win.as_integer_ratio()
+    lost, per_loss = rules.wager.worst_loss.as_integer_ratio()
+    lows, highs = np.empty((2, max(joining) + 1), np.int64)
     low = high = joining[max(joining)][0]
-    lows, highs, changed = [], [], True
-    for left in range(max(joining), -1, -1):
-        if left in joining:
-            low, high, changed = min(low, *joining[left]), max(high, *joining[left]), True
-        lows.append(low)
-        highs.append(high)
-        if changed and left:
-            stake = top_stake(high)
-            low = max(low + stake * -lost // per_loss, 0)
-            high = min(max(min(high, richest_playing) + stake * won // per_win, high), ceiling)  # type: ignore[assignment]
-            changed = (low, high) != (lows[-1], highs[-1])
+    for joins, next_joins in pairwise([*sorted(joining, reverse=True), -1]):
+        low, high = min(low, *joining[joins]), max(high, *joining[joins])
+        for left in range(joins, next_joins, -1):
             if high > _MOST_WEALTH:
                 raise TooLargeError("its wealth can grow past any table")
-    return lows[::-1], highs[::-1]
+            lows[left], highs[left], stake = low, high, top_stake(high)
+            lower = max(low + -stake * lost // per_loss, 0)
+            higher = min(max(min(high, richest_playing) + stake * won // per_win, high), ceiling)
+            if (lower, higher) == (low, high):
+                lows[next_joins + 1 : left], highs[next_joins + 1 : left] = low, high
+                break
+            low, high = lower, higher
+    return lows, highs
 
 
 def _greatest_gain(rules: Rules, rounds: int) -> float:
