@@ -107,7 +107,8 @@ def choose(
 def combine(left: int, blocks: Any, headers: Any, windows: Any, frequency: Any, values: Any, row: Any) -> None:
     index, cell = _cell(blocks, 0)
     table = headers[index]
-    if _is_playing(table, windows, left, place := table["first"] + cell):
+    place = table["first"] + cell
+    if _is_playing(table, windows, left, place):
         at, total = table["values_at"] + _held(table, left, table["value_rounds"], 0, place), 0.0
         for state in range(table["states"]):
             total += frequency[table["frequency_at"] + state] * values[at + state * table["span"]]
@@ -118,7 +119,8 @@ def combine(left: int, blocks: Any, headers: Any, windows: Any, frequency: Any, 
 def answer(
     left: int, queries: Any, headers: Any, windows: Any, choices: Any, row: Any, values: Any, first_choices: Any
 ) -> None:
-    if (index := cuda.grid(1)) >= len(queries):
+    index = cuda.grid(1)
+    if index >= len(queries):
         return
     query = queries[index]
     table, place = headers[query["table"]], query["place"]
@@ -134,7 +136,8 @@ def lift(left: int, blocks: Any, queries: Any, headers: Any, windows: Any, final
     index, cell = _cell(blocks, 0)
     query = queries[index]
     table = headers[query["table"]]
-    if left <= query["rounds"] and _is_playing(table, windows, left, place := table["first"] + cell):
+    place = table["first"] + cell
+    if left <= query["rounds"] and _is_playing(table, windows, left, place):
         at = query["final_at"] + place
         moving[at], finals[at] = finals[at], 0.0
 
