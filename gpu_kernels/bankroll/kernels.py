@@ -61,7 +61,7 @@ def _best_moves(
     """The state's move; and, where there is no margin, that of its mirror, which has the colours swapped."""
     layer = layers[table["first_layer"] + cards]
     top_stake = min(layer["top_stake"], wealth)
-    if wealth - layer["low"] >= layer["betting"] or top_stake < table["min_bet"]:
+    if wealth - layer["low"] >= layer["betting"] or top_stake < table["min_bet"] or (table["red_only"] and not red):
         return 0, 0
     after_red, after_black, stride = _next_states(table, layers, cards, red, wealth)
     if red == 0 or red == cards:
@@ -82,7 +82,7 @@ def _best_moves(
         on_red, on_black = rows[after_red + won] + lost_on_red, rows[after_black + won] + lost_on_black
         if on_red > bar:
             best, mirrored, bar = stake, stake if on_black == on_red else -stake, on_red + margin
-        if on_black > bar:
+        if on_black > bar and not table["red_only"]:
             best, mirrored, bar = -stake, stake, on_black + margin
         if wealth + won >= table["goal"]:
             top_stake = stake
@@ -98,7 +98,7 @@ def _exact_moves(
 ) -> tuple[int, int]:
     """The limbs choose among the moves whose VALUE is above `near`."""
     best, mirrored, best_red, best_black = 0, 0, after_red, after_black
-    for turn in range(2 * table["min_bet"], 2 * top_stake + 2):
+    for turn in range(2 * table["min_bet"], 2 * top_stake + 2, 1 + table["red_only"]):
         move = turn // 2 * (1 - 2 * (turn % 2))
         red_change, black_change = _changes(table, winnings, move)
         if_red, if_black = after_red + red_change, after_black + black_change
@@ -189,7 +189,8 @@ def fill_layer(
     if state >= layer["states"] or place >= layer["width"]:
         return
     red, wealth = layer["first_red"] + state, layer["low"] + place
-    has_mirror = not table["margin"] and 0 <= cards - red - layer["first_red"] < layer["states"]
+    is_symmetric = not table["margin"] and not table["red_only"]
+    has_mirror = is_symmetric and 0 <= cards - red - layer["first_red"] < layer["states"]
     if has_mirror and red < cards - red:
         return
     move, mirrored = _best_moves(table, layers, winnings, orders, rows, cards, red, wealth)

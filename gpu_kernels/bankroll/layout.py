@@ -34,7 +34,7 @@ QUERY = np.dtype([("cards", "i8"), ("red", "i8"), ("wealth", "i8")], align=True)
 HEADER = np.dtype(
     [
         ("margin", "f8"),
-        *((name, "i8") for name in ("min_bet", "goal", "planes", "layers", "layer_size", "kept")),
+        *((name, "i8") for name in ("min_bet", "goal", "red_only", "planes", "layers", "layer_size", "kept")),
         *((f"first_{name}", "i8") for name in ("layer", "winning", "row", "last_row", "kept", "query")),
     ],
     align=True,

@@ -72,5 +72,6 @@ BANKROLL = Game(
     check_size,
     GpuUse("numba_cuda", open_numba_gpu),
     _thread_seconds,
+    later_parameters=("bet_on",),
     cautions=cautions,
 )

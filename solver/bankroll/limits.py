@@ -1,18 +1,22 @@
 """Refusing a case that is too large, with what would make it fit."""
 
 from collections.abc import Callable, Collection
+from itertools import takewhile
 
 import numpy as np
 
 from cutcard.solver.bankroll.methods import concave, divisible, fixed_rule
-from cutcard.solver.bankroll.results import DISTRIBUTION, POLICY
+from cutcard.solver.bankroll.results import OF_FINAL_WEALTH, POLICY
 from cutcard.solver.bankroll.rules import Method, Rules, groups
 from cutcard.solver.bankroll.table import tables
-from cutcard.solver.betting.money import MAX_MONEY
-from cutcard.solver.betting.tables import TooLargeError
+from cutcard.solver.bankroll.table.plan import MAX_MOVES, bets_compared, shape_of
+from cutcard.solver.betting.tables import ROUND_AMOUNTS, TooLargeError
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError
 
+# A suggestion is for a table that takes seconds, and for a bankroll that is worth some bets.
+_QUICK_BETS = MAX_MOVES / 20
+_FEWEST_BETS = 10
 # Each raises TooLargeError unless all the starts can be solved together.
 _CHECKS = {
     Method.TABLE: tables.check,
@@ -24,7 +28,7 @@ _CHECKS = {
 
 def check_size(cases: Columns, outputs: Collection[str]) -> None:
     for rules, indices, starts in groups(cases):
-        keep = POLICY.name in outputs or (DISTRIBUTION.name in outputs and rules.method != Method.WALKED)
+        keep = POLICY.name in outputs or (not OF_FINAL_WEALTH.isdisjoint(outputs) and rules.method != Method.WALKED)
         if rules.method in _CHECKS:
             _check_group(rules, indices, starts, keep)
 
@@ -50,6 +54,7 @@ def _problem(rules: Rules, starts: np.ndarray, keep: bool) -> str:
 
 def _label(rules: Rules, start: np.ndarray) -> str:
     red, black, bankroll = start[0].tolist()
+    red, black = (black, red) if rules.swaps_colours else (red, black)
     money = f"a bankroll of {bankroll:,.13g} and payout {float(rules.payout):g}"
     return f"{rules.objective} with {red} red, {black} black, {money}"
 
@@ -63,27 +68,26 @@ def _fixes(rules: Rules, start: np.ndarray, keep: bool) -> str:
     def with_bankroll(bankroll: int) -> np.ndarray:
         return np.array([(*start[0].tolist()[:2], bankroll)], start.dtype)
 
-    fixes = []
-    limited = rules._replace(method=Method.TABLE)
-    most = _greatest(rules.min_bet, lambda most: not _problem(limited._replace(max_bet=most), start, keep))
-    if most:
-        fixes.append(f"with max_bet = {most} or less")
+    def is_quick(changed: Rules, changed_start: np.ndarray) -> bool:
+        if _problem(changed, changed_start, keep):
+            return False
+        return changed.method != Method.TABLE or bets_compared(changed, shape_of(changed, changed_start)) <= _QUICK_BETS
+
+    fixes, bankroll, limited = [], start[0]["bankroll"], rules._replace(method=Method.TABLE)
+    if most := _greatest(rules.min_bet, lambda most: is_quick(limited._replace(max_bet=most), start)):
+        fixes.append(f"with a table limit such as max_bet = {most}")
     if rules.objective == "target":
-        least = int(start[0]["bankroll"]) + 1
-        if most := _greatest(least, lambda most: not _problem(rules._replace(target=most), start, keep)):
-            fixes.append(f"with target = {most} or less")
-    elif most := _greatest(rules.min_bet, lambda most: not _problem(rules, with_bankroll(most), keep)):
-        fixes.append(f"with bankroll = {most} or less")
+        if most := _greatest(bankroll + 1, lambda most: is_quick(rules._replace(target=most), start)):
+            fixes.append(f"with target = {most}")
+    elif most := _greatest(_FEWEST_BETS * rules.min_bet, lambda most: is_quick(rules, with_bankroll(most))):
+        fixes.append(f"in larger chips, with bankroll = {most}")
     if keep and not _problem(rules, start, keep=False):
-        fixes.append("without policy and distribution in outputs")
+        fixes.append("without policy, distribution and quantiles in outputs")
+    if rules.objective != "target" and rules.max_bet == np.inf and rules.min_bet == 1:
+        fixes.append("with chips = false, whose value no play in whole chips can beat")
     return f"It would fit {', or '.join(fixes)}." if fixes else "Count the money in larger chips, or use fewer cards."
 
 
-def _greatest(least: int, fits: Callable[[int], bool]) -> int | None:
-    if not fits(least):
-        return None
-    too_much = MAX_MONEY + 1
-    while too_much - least > 1:
-        middle = (least + too_much) // 2
-        least, too_much = (middle, too_much) if fits(middle) else (least, middle)
-    return least
+def _greatest(least: float, fits: Callable[[int], bool]) -> int | None:
+    """Of the round amounts from `least`."""
+    return max(takewhile(fits, (amount for amount in ROUND_AMOUNTS if amount >= least)), default=None)

@@ -26,6 +26,7 @@ PARAMETERS = (
     Chips("min_bet", 1, "the least stake; needs chips", 1, MAX_MONEY),
     Chips("max_bet", math.inf, "the greatest stake; needs chips", 1, MAX_MONEY, also=math.inf),
     Odds("payout", 1.0, "what a winning stake of 1 adds, read as the decimal or ratio written", 0.001, 100),
+    Choice("bet_on", "either", "the colours that may be bet on", ("either", "red", "black")),
     Choice("play", "optimal", "the best policy, or a simple rule to value", PLAYS),
     Chips("flat_bet", None, "the stake of the play flat; by default min_bet", 1, MAX_MONEY),
     Number("kelly_fraction", 1.0, "the share of the Kelly stake that the play kelly bets", 0, 10),
@@ -39,7 +40,7 @@ def cautions(given: Columns) -> Iterator[str]:
         "flat_bet": ("flat" in plays, 'play = "flat"'),
         "target": ("target" in objectives, 'objective = "target"'),
     }
-    for name in ("bankroll", "payout", "min_bet", "max_bet", "chips"):
+    for name in ("bankroll", "payout", "min_bet", "max_bet", "chips", "bet_on"):
         needs[name] = objectives != {"stop"}, "an objective other than stop"
     return unused(given, needs)
 

@@ -1,7 +1,7 @@
 """A policy, as it is stored and as it is looked up."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +10,6 @@ from cutcard.solver.bankroll.lattice import Lattice
 from cutcard.solver.bankroll.results import COLOURS, POLICY
 from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.parameters import as_number
-
-
-class PastTableError(LookupError):
-    """Play reaches a wealth past the end of the table."""
 
 
 class Bet(NamedTuple):
@@ -63,14 +59,20 @@ class Policy:
         return bool(self.quits[run])
 
     def moves(self, cards: int, red: np.ndarray, wealth: np.ndarray) -> np.ndarray:
-        """Signed stakes in one layer, for a policy with one run for each state."""
-        in_layer = np.flatnonzero(self.red_left + self.black_left == cards)
-        run = in_layer[red - self.red_left[in_layer[0]]]
+        """Signed stakes in one layer, for a policy with one run for each state and for wealths that it covers."""
+        run = self._run_of(cards, red)
         if not len(self.stake):
             return self.fraction[run] * wealth
-        if (wealth > self.last_wealth[run]).any():
-            raise PastTableError
         return self.stake[self.first_entry[run] + wealth - self.first_wealth[run]]
+
+    def covers(self, cards: int, red: np.ndarray, wealth: np.ndarray) -> np.ndarray:
+        """Which of these states of one layer are not past the end of the table."""
+        return wealth <= (self.last_wealth[self._run_of(cards, red)] if len(self.stake) else np.inf)
+
+    def with_colours_swapped(self) -> "Policy":
+        """The same play, for a deck whose red cards are black and whose black ones are red."""
+        swapped = {"red_left": self.black_left, "black_left": self.red_left}
+        return replace(self, **swapped, fraction=0 - self.fraction, stake=-self.stake)
 
     def columns(self) -> dict[str, np.ndarray]:
         """A row for each state. What does not apply is NaN or false."""
@@ -89,6 +91,10 @@ class Policy:
 
     def __repr__(self) -> str:
         return f"<Policy: {len(self.red_left):,} runs, {len(self.stake):,} stakes>"
+
+    def _run_of(self, cards: int, red: np.ndarray) -> np.ndarray:
+        in_layer = np.flatnonzero(self.red_left + self.black_left == cards)
+        return in_layer[red - self.red_left[in_layer[0]]]
 
     def _runs(self, red: int, black: int) -> np.ndarray:
         if not len(runs := np.flatnonzero((self.red_left == red) & (self.black_left == black))):

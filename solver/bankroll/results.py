@@ -1,13 +1,22 @@
 """What solving a bankroll case gives."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from cutcard.solver.betting.distribution import DISTRIBUTION_FIELDS
+from cutcard.solver.betting import distribution
 from cutcard.solver.core.game import Field, RaggedResult, Result
 
 COLOURS = ((-1, "black"), (0, "none"), (1, "red"))
 MAX_OUTCOMES = 1_000_000
 
+QUANTILES = replace(distribution.QUANTILES, on_request=True)
+QUANTILE_ERROR = Result(
+    "quantile_error",
+    "the greatest share by which a quantile may be off; comes with quantiles",
+    on_request=True,
+    comes_with=(QUANTILES.name,),
+)
 RESULTS = (
     Result("value", "the objective, under the chosen play"),
     Result("mean", "mean of the final wealth"),
@@ -16,6 +25,8 @@ RESULTS = (
     Result("first_bet", "the stake on the first card"),
     Result("first_colour", "the colour of the first bet", dtype=np.int8, flags=COLOURS),
     Result("cutoff_error", "estimated error from ending a table early: of value for log, of variance for mean"),
+    QUANTILES,
+    QUANTILE_ERROR,
 )
 POLICY = RaggedResult(
     "policy",
@@ -35,5 +46,7 @@ POLICY = RaggedResult(
 DISTRIBUTION = RaggedResult(
     "distribution",
     f"the final wealth's distribution; empty where it has over {MAX_OUTCOMES:,} outcomes or is not known exactly",
-    DISTRIBUTION_FIELDS,
+    distribution.DISTRIBUTION_FIELDS,
 )
+# These need the play to be followed through the deck.
+OF_FINAL_WEALTH = frozenset([DISTRIBUTION.name, QUANTILES.name, QUANTILE_ERROR.name])

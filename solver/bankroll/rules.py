@@ -14,8 +14,7 @@ from cutcard.solver.betting.money import as_written, times, whole_or_infinite
 from cutcard.solver.core.columns import Columns
 
 START = np.dtype([("red", "i8"), ("black", "i8"), ("bankroll", "f8")])
-_START_KEYS = ("red", "black", "bankroll")
-_KEYS = ("objective", "play", "chips", "cut", "payout", "min_bet", "max_bet", "flat_bet", "kelly_fraction")
+_KEYS = ("objective", "play", "chips", "cut", "payout", "min_bet", "max_bet", "flat_bet", "kelly_fraction", "bet_on")
 
 
 class Method(IntEnum):
@@ -38,6 +37,9 @@ class Rules(NamedTuple):
     target: Any
     flat_bet: int
     kelly_fraction: Fraction
+    # Only red may be bet on. Bets on black only are solved as those, on a deck with its colours swapped.
+    red_only: bool
+    swaps_colours: bool
 
     def winnings(self, stakes: Any) -> Any:
         return times(stakes, self.payout)
@@ -46,14 +48,26 @@ class Rules(NamedTuple):
         """The least stake, limits aside, that wins so much."""
         return -times(-amounts, 1 / self.payout)
 
+    def allowed(self, moves: np.ndarray) -> np.ndarray:
+        """Signed stakes, with a pass in place of any on a colour that may not be bet on."""
+        return np.maximum(moves, 0) if self.red_only else moves
+
     def capped(self, stakes: np.ndarray) -> np.ndarray:
         return stakes if self.max_bet == math.inf else np.minimum(stakes, self.max_bet)
 
 
+def starts_of(cases: Columns) -> np.ndarray:
+    starts = np.empty(len(cases["red"]), START)
+    swaps = (cases["bet_on"] == "black") & (cases["objective"] != "stop")
+    starts["red"], starts["black"] = np.where(swaps, (cases["black"], cases["red"]), (cases["red"], cases["black"]))
+    starts["bankroll"] = cases["bankroll"]
+    return starts
+
+
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
     """Each distinct set of rules, with the indices of its cases and their starts."""
-    reds, blacks, bankrolls, targets, *others = [cases[name].tolist() for name in (*_START_KEYS, "target", *_KEYS)]
-    starts = np.array(list(zip(reds, blacks, bankrolls, strict=True)), START)
+    reds, blacks, targets, *others = [cases[name].tolist() for name in ("red", "black", "target", *_KEYS)]
+    starts = starts_of(cases)
     # A target that is not given is NaN, which equals nothing.
     targets = [math.inf if math.isnan(target) else target for target in targets]
     members: dict[Rules, list[int]] = {}
@@ -69,7 +83,8 @@ def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:
 @lru_cache(maxsize=1024)
 def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
     """What a case does not use is made equal, so that it divides no group."""
-    objective, play, chips, cut, payout, min_bet, max_bet, flat_bet, kelly_fraction = values
+    objective, play, chips, cut, payout, min_bet, max_bet, flat_bet, kelly_fraction, bet_on = values
+    red_only = bet_on != "either" and objective != "stop"
     unlimited = objective in ("mean", "log") and max_bet == math.inf
     if objective == "stop":
         method = Method.STOPPING
@@ -77,7 +92,7 @@ def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
         method = Method.DIVISIBLE
     elif play != "optimal" or objective == "worst_case" or (unlimited and one_colour):
         method = Method.WALKED
-    elif unlimited and payout == min_bet == 1 and (objective == "log" or cut == 0):
+    elif unlimited and payout == min_bet == 1 and not red_only:
         method = Method.CONCAVE
     else:
         method = Method.TABLE
@@ -87,4 +102,6 @@ def _rules(one_colour: bool, target: float, *values: Any) -> Rules:
         int(target) if objective == "target" else math.inf,
         int(flat_bet) if play == "flat" else 0,
         Fraction(repr(kelly_fraction)) if play == "kelly" else Fraction(1),
+        red_only,
+        red_only and bet_on == "black",
     )

@@ -14,7 +14,7 @@ _ROUNDING = 1e-12
 QUANTILES = Result(
     "quantiles",
     "the least final wealth whose chance, with that of all below it, reaches the level",
-    (Axis("level", (), "the chance of this final wealth or less", lambda cases: LEVELS),),
+    (Axis("quantile_level", (), "the chance of this final wealth or less", lambda cases: LEVELS),),
 )
 DISTRIBUTION_FIELDS = (
     Field("wealth", "outcome", "a final wealth, in rising order"),

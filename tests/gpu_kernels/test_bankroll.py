@@ -48,6 +48,12 @@ def test_mirror_states_with_ties_between_the_colours(tmp_path, env):
     assert_cuda_matches_numpy([case | by_limbs, case | {"objective": "target", "target": 24}], tmp_path, env)
 
 
+def test_bets_on_one_colour(tmp_path, env):
+    case = {"red": 2, "black": 1, "bankroll": 4, "chips": True, "max_bet": 3, "payout": 1.5, "target": 9}
+    cases = [case | {"objective": name, "bet_on": "black"} for name in ("mean", "log", "target")]
+    assert_cuda_matches_numpy(cases, tmp_path, env)
+
+
 def test_a_row_wider_than_a_block(tmp_path, env):
     case = {"red": 2, "black": 1, "bankroll": 90, "chips": True, "min_bet": 60, "max_bet": 70, "payout": 0.95}
     assert_cuda_matches_numpy([case], tmp_path, env)

@@ -5,8 +5,8 @@ import numpy as np
 from cutcard.solver.bankroll.results import RESULTS
 from tests.support.solving import solve_cases
 
-PLAIN = [result.name for result in RESULTS]
-EVERYTHING = [*PLAIN, "policy", "distribution"]
+PLAIN = [result.name for result in RESULTS if not result.on_request]
+EVERYTHING = [*PLAIN, "policy", "distribution", "quantiles"]
 
 
 def small_cases(seed, count, most_cards=6, **fixed):

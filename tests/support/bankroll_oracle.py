@@ -11,8 +11,9 @@ DEFAULTS = {"cut": 0, "objective": "mean", "min_bet": 1, "max_bet": math.inf, "p
 
 class Oracle:
     def __init__(self, case):
-        self.case = DEFAULTS | {"chips": False} | case
-        self.payout = Fraction(str(self.case["payout"]))
+        self.case = DEFAULTS | {"chips": False, "bet_on": "either"} | case
+        self.colours = ("red", "black") if self.case["bet_on"] == "either" else (self.case["bet_on"],)
+        self.payout = Fraction(self.case["payout"]).limit_denominator(1000)
         self.search = cache(self._search)
 
     def after(self, wealth, colour, stake, drawn):
@@ -22,7 +23,7 @@ class Oracle:
     def bets(self, wealth):
         """In the order that breaks ties."""
         stakes = range(self.case["min_bet"], min(wealth, self.case["max_bet"]) + 1)
-        return [("none", 0)] + [(colour, stake) for stake in stakes for colour in ("red", "black")]
+        return [("none", 0)] + [(colour, stake) for stake in stakes for colour in self.colours]
 
     def branches(self, red, black, wealth, bet):
         for drawn, count, left in (("red", red, (red - 1, black)), ("black", black, (red, black - 1))):
@@ -60,17 +61,19 @@ class Oracle:
 
     def simple_bet(self, red, black, wealth):
         case = self.case
+        colour = max(self.colours, key={"red": red, "black": black}.get)
+        own, other = (red, black) if colour == "red" else (black, red)
         if case["play"] == "when_certain":
-            stake = 0 if red and black else wealth
+            stake = 0 if other else wealth
         elif case["play"] == "flat":
-            stake = 0 if red == black else case.get("flat_bet", case["min_bet"])
+            stake = 0 if own <= other else case.get("flat_bet", case["min_bet"])
         else:
-            edge = Fraction(max(red, black) * self.payout - min(red, black), red + black)
+            edge = Fraction(own * self.payout - other, red + black)
             stake = wealth * max(edge, 0) / self.payout * Fraction(str(case.get("kelly_fraction", 1)))
         stake = min(stake, wealth, case["max_bet"])
         if case["chips"]:
             stake = math.floor(stake) if stake >= case["min_bet"] else 0
-        return ("red" if red >= black else "black", stake) if stake else ("none", 0)
+        return (colour, stake) if stake else ("none", 0)
 
     def play_every_order(self, bet_at):
         """The distribution of the final wealth, with `bet_at(red, black, wealth)` giving (colour, stake)."""

@@ -24,6 +24,7 @@ def bankroll_distribution(results: Results, case: int | None = None) -> "xarray.
     if not len(found["wealth"]):
         raise InputError(
             f"this case has no distribution: it has over {MAX_OUTCOMES:,} outcomes, its wealth can pass the end of "
-            "its table, or its objective is stop. Chips with a max_bet keep the outcomes few."
+            'its table, or its objective is stop. Ask for "quantiles" in outputs; or use chips with a max_bet, which '
+            "keep the outcomes few."
         )
     return xarray.DataArray(found["probability"], {"wealth": found["wealth"]}, name="probability")

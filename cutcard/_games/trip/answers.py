@@ -18,7 +18,7 @@ def answer(case: dict[str, Any], backend: str, threads: int | None, as_json: boo
     rounds, bankroll, objective, play = (result[name].item() for name in ("rounds", "bankroll", "objective", "play"))
     say(f"{rounds:,} rounds from {bankroll:,.0f}, {play} play; {objective}: {result.value.item():.12g}")
     say(f"Final wealth: mean {result['mean'].item():.12g}, standard deviation {math.sqrt(result.variance.item()):.6f}")
-    quantiles = zip(result.level.values.tolist(), result.quantiles.values.tolist(), strict=True)
+    quantiles = zip(result.quantile_level.values.tolist(), result.quantiles.values.tolist(), strict=True)
     say("Quantiles: " + ", ".join(f"{level:.0%} {wealth:.0f}" for level, wealth in quantiles))
     say(f"Chance of ruin: {result.ruin_prob.item():.6g}")
     if not math.isnan(target := result.target.item()):

@@ -4,6 +4,9 @@ A bet divides twice the wealth between the two next states. Both objectives come
 wealth: its square (every sensible policy has the same mean), or minus its logarithm. So the best division takes the
 cheapest steps of the two next rows, and a row's steps are theirs, merged and added in pairs.
 
+With a cut, the mean is greatest if all is staked on the cards behind it being as even as they can be. So once the rarer
+colour is down to half of the cut, every bet is all-in on the other, as it is without a cut once a colour is gone.
+
 A row ends well above the wealth that divisible money would have there. Rare orders go past the end, where single
 chips hardly matter, and take the results of divisible money. What they still matter at the row's end is carried back
 as `cutoff_error`.
@@ -11,7 +14,7 @@ as `cutoff_error`.
 
 from collections.abc import Iterator
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,23 +46,34 @@ class _Row(NamedTuple):
 
 
 def check(rules: Rules, starts: np.ndarray, keep: bool) -> None:
-    lattice, reach = _folded(starts), _reaches(starts).max()
-    layers = [sum(_row_lengths(lattice, reach, cards).values()) for cards in range(rules.cut, lattice.cards + 1)]
+    lattice, reach = _folded(starts), _reaches(rules, starts).max()
+    layers = [sum(_row_lengths(rules, lattice, reach, cards).values()) for cards in range(rules.cut, lattice.cards + 1)]
     check_bytes(_BYTES_PER_WEALTH * max(layers) + keep * 2 * BYTES_PER_KEPT_MOVE * sum(layers))
 
 
 def solve(rules: Rules, starts: np.ndarray, keep: bool) -> Iterator[Solved]:
-    reaches = _reaches(starts)
+    reaches = _reaches(rules, starts)
     for reach in np.unique(reaches):
         which = np.flatnonzero(reaches == reach)
         yield _Table(rules, starts[which], reach, keep).solved()._replace(which=which)
 
 
-def _reaches(starts: np.ndarray) -> np.ndarray:
+def _reaches(rules: Rules, starts: np.ndarray) -> np.ndarray:
     """Powers of two that depend on the case alone, so that its neighbours cannot change its numbers."""
-    cards = starts["red"] + starts["black"]
-    final = starts["bankroll"] * 2.0**cards / orders()[cards, starts["red"]]
+    cards, rarer = starts["red"] + starts["black"], np.minimum(starts["red"], starts["black"])
+    final = starts["bankroll"] * _growth(rules, cards, rarer)
     return 2 ** np.ceil(np.log2(np.maximum(_HEADROOM * final, _LEAST_REACH)))
+
+
+def _growth(rules: Rules, cards: Any, rarer: Any) -> Any:
+    """What divisible money makes of 1, in the orders that do not ruin it. For `log`, as if there were no cut."""
+    cut = rules.cut if rules.objective == "mean" else 0
+    return 2.0 ** (cards - cut) / orders()[cards - cut // 2 * 2, np.maximum(rarer - cut // 2, 0)]
+
+
+def _mean_over_orders(cut: int, cards: int, rarer: int) -> int:
+    """The best mean of a wealth of 1, summed over the orders."""
+    return 2 ** (cards - cut) * comb(cut, min(rarer, cut // 2))
 
 
 def _folded(starts: np.ndarray) -> Lattice:
@@ -67,10 +81,10 @@ def _folded(starts: np.ndarray) -> Lattice:
     return Lattice(int(rarer.max()), int(commoner.max()), int((rarer + commoner).max()))
 
 
-def _row_lengths(lattice: Lattice, reach: float, cards: int) -> dict[int, int]:
+def _row_lengths(rules: Rules, lattice: Lattice, reach: float, cards: int) -> dict[int, int]:
     """By the rarer colour's cards."""
     rarer = [count for count in lattice.reds(cards) if 2 * count <= cards]
-    lengths = (reach * orders()[cards, rarer] / 2.0**cards).tolist()
+    lengths = (reach / _growth(rules, cards, np.array(rarer))).tolist()
     return {count: int(length) + _SHORTEST_ROW for count, length in zip(rarer, lengths, strict=True)}
 
 
@@ -78,7 +92,8 @@ class _Table:
     def __init__(self, rules: Rules, starts: np.ndarray, reach: float, keep: bool) -> None:
         self._rules, self._starts, self._reach, self._keep = rules, starts, reach, keep
         self._lattice, self._is_log = _folded(starts), rules.objective == "log"
-        self._divisible = unit_results(rules, self._lattice)
+        with np.errstate(divide="ignore"):  # the logarithm of a lost all-in, which only `mean` makes
+            self._divisible = unit_results(rules, self._lattice)
 
     def solved(self) -> Solved:
         starts, cut = self._starts, self._rules.cut
@@ -89,7 +104,7 @@ class _Table:
             check_stop()
             rows = {
                 rarer: self._row(rows, cards, rarer, length) if cards > cut else self._last_row(rarer, length)
-                for rarer, length in _row_lengths(self._lattice, self._reach, cards).items()
+                for rarer, length in _row_lengths(self._rules, self._lattice, self._reach, cards).items()
             }
             if self._keep:
                 kept[cards] = {rarer: row.stakes for rarer, row in rows.items()}
@@ -111,7 +126,7 @@ class _Table:
         results, move = row.results[:, bankroll], row.stakes[bankroll] * (1 if red >= black else -1)
         if self._is_log:
             return results[LOG], results[MEAN], results[VARIANCE], results[RUIN], move, results[ERROR]
-        mean = bankroll * 2 ** (red + black) / comb(red + black, red)
+        mean = bankroll * _mean_over_orders(self._rules.cut, red + black, min(red, black)) / comb(red + black, red)
         return mean, mean, results[VARIANCE], results[RUIN], move, results[ERROR]
 
     def _last_row(self, rarer: int, length: int) -> _Row:
@@ -127,7 +142,7 @@ class _Table:
         # The next states: after the commoner colour, and then after the rarer one if there is any.
         states = [(cards - 1, count) for count in (min(rarer, cards - 1 - rarer), rarer - 1) if count >= 0]
         steps = [self._steps(below[count], cards - 1, count, 2 * length) for _, count in states]
-        if rarer:
+        if rarer > (0 if self._is_log else self._rules.cut // 2):
             # One chip more of the wealth goes to a side for as long as that lowers the cost.
             common, rare = steps
             to_common, to_rare = _least_share(common, rare, wealth), _least_share(rare, common, wealth)
@@ -149,8 +164,10 @@ class _Table:
         return np.concatenate([row.steps[:length], np.maximum(more, row.steps[-1])])
 
     def _divisible_steps(self, cards: int, rarer: int, wealth: np.ndarray) -> np.ndarray:
-        count = orders()[cards, rarer]
-        return -count * np.log1p(1 / wealth) if self._is_log else 4.0**cards / count * (2 * wealth + 1)
+        if self._is_log:
+            return -orders()[cards, rarer] * np.log1p(1 / wealth)
+        squares = _mean_over_orders(self._rules.cut, cards, rarer) * _growth(self._rules, cards, rarer)
+        return squares * (2 * wealth + 1)
 
     def _results(self, row: _Row, cards: int, rarer: int, wealth: np.ndarray) -> np.ndarray:
         """`wealth` is in rising order."""
@@ -165,8 +182,10 @@ class _Table:
                 tail[ERROR] += max(np.log(end - 1) + log - row.results[LOG, -1], 0)
                 tail[VARIANCE], tail[LOG] = beyond**2.0 * variance, np.log(beyond) + log
             else:
-                # The variance is all from rounding to chips, and does not grow with the wealth.
-                tail[ERROR] += row.results[VARIANCE, -1]
+                # What rounding to chips adds to the variance does not grow with the wealth.
+                rounding = max(row.results[VARIANCE, -1] - (end - 1) ** 2 * variance, 0)
+                tail[ERROR] += rounding
+                tail[VARIANCE] = beyond**2.0 * variance + rounding
         return results
 
 

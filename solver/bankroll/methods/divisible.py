@@ -68,6 +68,7 @@ def unit_results(rules: Rules, lattice: Lattice) -> UnitResults:
         else:
             fraction = best_mean.fractions(red, chance * (after.variance + after.mean**2))
 
+        fraction = rules.allowed(fraction)
         on_colour = np.array([fraction, -fraction])
         growth = np.where(chance > 0, 1 + on_colour * np.where(on_colour > 0, payout, 1), 1)
         means = growth * after.mean
@@ -89,7 +90,7 @@ class _BestMean:
     """The mean is linear in the stake, so passing or going all-in is best. Python's integers tell which, exactly."""
 
     def __init__(self, rules: Rules, lattice: Lattice) -> None:
-        self._payout = rules.payout
+        self._payout, self._red_only = rules.payout, rules.red_only
         # By red cards, for the last layer: the mean summed over orders, times a power of the payout's denominator.
         self._totals = np.array([*(math.comb(rules.cut, red) for red in range(lattice.red + 1)), 0], object)
 
@@ -98,6 +99,8 @@ class _BestMean:
         won, staked = self._payout.as_integer_ratio()
         after = np.array([self._totals[red - 1], self._totals[red]])
         passing, all_in = staked * after.sum(axis=0), (won + staked) * after
+        if self._red_only:
+            all_in[1] = -1
         self._totals[red] = best = np.maximum(passing, all_in.max(axis=0))
         is_best = all_in == best
 

@@ -56,7 +56,7 @@ def _solve_one(rules: Rules, red: int, black: int, bankroll: float) -> Solved:
     if (rules.play, rules.objective) == ("optimal", "worst_case"):
         guarantee = Guarantee(rules, deck, int(bankroll))
         moves_at = guarantee.moves
-    wealth, probability = walk(rules, deck, bankroll, moves_at)
+    (wealth, probability), _ = walk(rules, deck, bankroll, moves_at)
 
     # Measured from the start, a small spread of large wealths keeps its digits.
     gains = (wealth - int(bankroll)).astype(np.float64)

@@ -20,13 +20,19 @@ _SAME_WEALTH = 1e-12
 Moves = Callable[[int, np.ndarray, np.ndarray], np.ndarray]
 
 
-def walk(rules: Rules, deck: Lattice, bankroll: float, moves_at: Moves) -> Distribution:
-    whole = rules.method != Method.DIVISIBLE
+def walk(
+    rules: Rules, deck: Lattice, bankroll: float, moves_at: Moves, is_covered: Moves | None = None
+) -> tuple[Distribution, float]:
+    """The final wealth; and the chance, which it leaves out, of coming to a state that the policy does not cover."""
+    whole, unfollowed = rules.method != Method.DIVISIBLE, 0.0
     red, wealth, probability = np.array([deck.red]), np.array([int(bankroll) if whole else bankroll]), np.ones(1)
     for cards in range(deck.cards, rules.cut, -1):
         check_stop()
         if whole and wealth.dtype != object and int(wealth.max()) * (1 + rules.payout) >= 2**62:
             wealth = wealth.astype(object)
+        if is_covered and not (covered := is_covered(cards, red, wealth)).all():
+            unfollowed += probability[~covered].sum()
+            red, wealth, probability = red[covered], wealth[covered], probability[covered]
         moves = moves_at(cards, red, wealth)
         stakes = np.abs(moves)
         won, lost = wealth + (rules.winnings(stakes) if whole else stakes * float(rules.payout)), wealth - stakes
@@ -42,7 +48,7 @@ def walk(rules: Rules, deck: Lattice, bankroll: float, moves_at: Moves) -> Distr
         if wealth.max() > _MOST_WEALTH:
             raise TooLargeError(f"its wealth can pass {_MOST_WEALTH:.0e}")
     _, wealth, probability = _merged(np.zeros_like(red), wealth, probability)
-    return Distribution(wealth, probability / probability.sum())
+    return Distribution(wealth, probability / (probability.sum() + unfollowed)), unfollowed
 
 
 def _merged(red: np.ndarray, wealth: np.ndarray, probability: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

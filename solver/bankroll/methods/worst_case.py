@@ -65,5 +65,5 @@ class Guarantee:
             meeting = -times(less - more, 1 / (1 + rules.payout))
             stakes = rules.capped(np.maximum([meeting - 1, meeting], rules.min_bet))
             betting = np.maximum(more - rules.winnings(stakes), less + stakes).min(axis=0)
-            needs[red, black] = np.minimum(more, betting)
+            needs[red, black] = np.where(rules.red_only & (after[1] > after[0]), more, np.minimum(more, betting))
         return needs

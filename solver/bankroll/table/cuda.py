@@ -32,7 +32,7 @@ def _device_bytes(table: Table) -> int:
 def _fill_together(tables: list[Table], alone: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """`alone` is for one table that is larger than a stream's share of the memory."""
     headers = np.zeros(len(tables), HEADER)
-    for name in ("min_bet", "goal", "margin", "planes", "layer_size", "kept"):
+    for name in ("min_bet", "goal", "margin", "red_only", "planes", "layer_size", "kept"):
         headers[name] = [getattr(table, name) for table in tables]
     headers["layers"] = [len(table.layers) for table in tables]
     sizes = {

@@ -55,7 +55,7 @@ def _step(table: Table, cards: int, layer: Layer, below: Layer, rows: np.ndarray
         moves[mixed, : layer.betting] = _best_moves(table, layer, shift, after_red, after_black, margin)
     for state in np.flatnonzero(~mixed) if layer.betting else ():
         stakes = _sure_stakes(table, layer, shift, rows[VALUE, after[0, state]])
-        moves[state, : layer.betting] = stakes if red[state] else -stakes
+        moves[state, : layer.betting] = stakes if red[state] else 0 if table.red_only else -stakes
 
     won, lost = table.winnings[np.abs(moves)], -np.abs(moves)
     changes = np.where(moves > 0, [won, lost], [lost, won])
@@ -75,7 +75,8 @@ def _best_moves(
     moves = np.zeros(best.shape[1:], np.int32)
     for stake in range(table.min_bet, layer.top_stake + 1):
         first, won = max(stake - layer.low, 0), table.winnings[stake]
-        for move, winning, losing in ((stake, after_red, after_black), (-stake, after_black, after_red)):
+        on_red, on_black = (stake, after_red, after_black), (-stake, after_black, after_red)
+        for move, winning, losing in [on_red] if table.red_only else [on_red, on_black]:
             total = winning[..., shift + first + won : end + won] + losing[..., shift + first - stake : end - stake]
             if len(total) > 1:
                 better = _from_limbs(total - best[..., first:]) > 0

@@ -62,6 +62,7 @@ class Table(NamedTuple):
     goal: int
     # A later move must be better by this much for each order of the cards.
     margin: float
+    red_only: bool
     # [plane, wealth] with no cards left.
     last_row: np.ndarray
     # How many moves to keep for the policy: all, or none.
@@ -162,9 +163,10 @@ def check_shape(rules: Rules, shape: Shape, keep: bool) -> None:
 
 
 def bets_compared(rules: Rules, shape: Shape) -> int:
+    colours = 1 if rules.red_only else 2
     # States of one colour need no search.
     return sum(
-        (states - (first_red == 0) - (first_red + states > cards)) * betting * 2 * (top_stake - rules.min_bet + 1)
+        (states - (first_red == 0) - (first_red + states > cards)) * betting * colours * (top_stake - rules.min_bet + 1)
         for cards, (first_red, states, _, _, betting, top_stake, _) in enumerate(shape.layers)
     )
 
@@ -180,6 +182,7 @@ def plan_table(rules: Rules, starts: np.ndarray, shape: Shape, keep: bool) -> Ta
         rules.min_bet,
         min(rules.target, 2**62),
         TIE if rules.objective == "log" else 0.0,
+        rules.red_only,
         _last_row(rules, shape),
         keep * shape.kept,
         shape.layer_places,

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from cutcard import Policy
+from cutcard.solver.betting.distribution import LEVELS
 from tests.support.bankroll_cases import EVERYTHING, small_cases, solve_bankroll
 from tests.support.bankroll_oracle import Oracle, stopping_value
 from tests.support.references import check_references
@@ -17,6 +18,24 @@ CHIP_CASES = {
     "no max_bet": small_cases(2, 40, 4, **UNLIMITED),
     "even money, mean": small_cases(3, 15, 5, **EVEN, objective="mean", cut=0),
     "even money, log": small_cases(4, 15, 5, **EVEN, objective="log"),
+    "even money, mean, a cut": [
+        case | {"cut": cut}
+        for cut in (1, 2, 3, 4)
+        for case in small_cases(cut, 5, 4, **EVEN, objective="mean", red=3, black=4 - cut % 2)
+    ],
+    "bets on one colour": [
+        case
+        for seed, colour in enumerate(("red", "black"))
+        for fixed in (
+            {},
+            {"play": "when_certain"},
+            {"play": "flat"},
+            {"play": "kelly"},
+            UNLIMITED | {"red": 0, "black": 2},
+            EVEN,
+        )
+        for case in small_cases(13 + seed, 8 if fixed else 30, 4 if fixed == EVEN else 7, bet_on=colour, **fixed)
+    ],
     "one colour": small_cases(5, 12, **UNLIMITED, red=0, black=3),
     "long payout": small_cases(6, 16, payout=1 / 3),
     "nothing dealt": [*small_cases(7, 12, red=0, black=0, cut=0), *small_cases(8, 8, **EVEN, red=2, black=1, cut=3)],
@@ -32,6 +51,10 @@ def assert_results(results, index, oracle, finals):
         near = [chance for other, chance in finals.items() if abs(other - wealth) <= 1e-11 * wealth]
         (place,) = np.flatnonzero(np.abs(stored["wealth"] - wealth) <= 1e-11 * wealth)
         assert stored["probability"][place] == pytest.approx(float(sum(near)), abs=1e-14), oracle.case
+    up_to = dict(zip(finals, itertools.accumulate(finals.values()), strict=True))
+    quantiles = [float(min(wealth for wealth in finals if up_to[wealth] >= Fraction(str(level)))) for level in LEVELS]
+    assert results["quantiles"][index] == pytest.approx(quantiles, rel=1e-11), oracle.case
+    assert results["quantile_error"][index] == 0
     assert stored["probability"].sum() == pytest.approx(1, abs=1e-14)
 
 
@@ -82,6 +105,7 @@ def test_ties_are_exact_where_orders_outgrow_int64(objective, backend):
 @pytest.mark.parametrize("play", ["optimal", "when_certain", "kelly"])
 def test_playing_a_divisible_policy_gives_its_results(play):
     cases = small_cases(10, 40, 7, chips=False, play=play)
+    cases += [case | {"bet_on": colour} for case in cases[:10] for colour in ("red", "black")]
     results = solve_bankroll(cases, outputs=EVERYTHING)
     for index, case in enumerate(cases):
         oracle, policy = Oracle(case), Policy(**results["policy"][index])
@@ -95,7 +119,11 @@ def test_playing_a_divisible_policy_gives_its_results(play):
             assert_results(results, index, oracle, oracle.play_every_order(oracle.bet))
 
 
-@pytest.mark.parametrize("case", small_cases(11, 40, 5, chips=False, bankroll=1), ids=lambda case: case["objective"])
+DIVISIBLE_CASES = small_cases(11, 40, 5, chips=False, bankroll=1)
+DIVISIBLE_CASES += small_cases(15, 15, 5, chips=False, bankroll=1, bet_on="black")
+
+
+@pytest.mark.parametrize("case", DIVISIBLE_CASES, ids=lambda case: case["objective"])
 def test_no_change_of_one_divisible_bet_does_better(case):
     oracle, policy = Oracle(case), Policy(**solve_bankroll([case], outputs=["policy"])["policy"][0])
 
@@ -107,7 +135,8 @@ def test_no_change_of_one_divisible_bet_does_better(case):
         return oracle.summary(oracle.play_every_order(bet_at))
 
     best = summary({})
-    for state, colour in itertools.product(zip(policy.red_left, policy.black_left, strict=True), ("red", "black")):
+    for state, colour in itertools.product(zip(policy.red_left, policy.black_left, strict=True), oracle.colours):
+        assert policy.bet(*state).colour in ("none", *oracle.colours)
         own = policy.bet(*state).fraction
         for fraction in (0, 0.5, 1, max(own - 0.01, 0), min(own + 0.01, 1)):
             other = summary({state: (colour, None, fraction)})

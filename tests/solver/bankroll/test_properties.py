@@ -5,10 +5,10 @@ import pytest
 
 import cutcard
 from cutcard.jobs.spec.job_file import job_from_dict
+from cutcard.solver.bankroll.methods import forward, log_grid
 from cutcard.solver.bankroll.rules import groups
 from cutcard.solver.bankroll.table import plan, tables
 from cutcard.solver.bankroll.table.cpu import fill
-from cutcard.solver.betting.tables import TooLargeError
 from cutcard.solver.core.backends import select_backend
 from tests.support.bankroll_cases import EVERYTHING, PLAIN, assert_same, small_cases, solve_bankroll
 from tests.support.command import python
@@ -18,7 +18,7 @@ CHIPS = {"chips": True}
 
 
 def test_back_ends_agree_on_larger_decks():
-    cases = small_cases(31, 40, 70)
+    cases = small_cases(31, 40, 70) + small_cases(36, 10, 70, bet_on="black")
     assert_same(solve_bankroll(cases, "cpu", EVERYTHING), solve_bankroll(cases, "numpy", EVERYTHING))
 
 
@@ -80,16 +80,43 @@ def test_the_quick_size_bound_admits_nothing_too_large():
     assert 20 < admitted < 280
 
 
-def test_a_refusal_gives_the_greatest_limit_that_fits():
-    case = CHIPS | {"payout": 1.5, "bankroll": 1000}
-    with pytest.raises(cutcard.InputError, match=r"too large.*limit is.*max_bet = \d+ or less") as refusal:
+def test_a_refusal_suggests_a_round_limit_that_fits():
+    case = CHIPS | {"payout": 0.95}
+    with pytest.raises(cutcard.InputError, match=r"too large.*such as max_bet = 1000, or with chips = false"):
         cutcard.solve("bankroll", **case)
-    most = int(str(refusal.value).partition("max_bet = ")[2].split()[0])
-    job = job_from_dict({"game": "bankroll", "case": [case], "sweep": {"max_bet": [most, most + 1]}})
-    fitting, too_large = ((rules, starts) for rules, _, starts in groups(job.cases(np.arange(2))))
-    tables.check(*fitting, keep=False)
-    with pytest.raises(TooLargeError):
-        tables.check(*too_large, keep=False)
+    job_from_dict({"game": "bankroll", "case": [case | {"max_bet": 1000}]}).cases(np.arange(1), check_size=True)
+
+
+def test_whole_chips_with_a_cut_are_a_smaller_deck_that_ends_in_an_even_cut():
+    """The best mean stakes all on five of each colour behind the cut, and plays the other cards as a deck of 42."""
+    even_cut = math.comb(26, 5) ** 2 / math.comb(52, 10)
+    results = solve_bankroll([CHIPS | {"cut": 10}, CHIPS | {"red": 21, "black": 21}, {"cut": 10}])
+    squares = results["variance"] + results["mean"] ** 2
+    assert results["value"][0] == pytest.approx(even_cut * results["value"][1], rel=1e-14)
+    assert results["value"][0] == pytest.approx(results["value"][2], rel=1e-14)
+    assert squares[0] == pytest.approx(even_cut * squares[1], rel=1e-11)
+    assert 0 <= results["cutoff_error"][0] < 1e-6
+
+
+def test_quantiles_on_a_grid_are_within_their_stated_error(monkeypatch):
+    cases = [
+        {"red": 9, "black": 8, "play": "kelly", "kelly_fraction": 0.5},
+        {"red": 9, "black": 9, "play": "kelly", "kelly_fraction": 3, "payout": 0.95, "cut": 2},
+    ]
+    exact = solve_bankroll(cases, outputs=["quantiles"])
+    monkeypatch.setattr(forward, "MAX_LIVE_STATES", 10)
+    monkeypatch.setattr(log_grid, "_POINTS_IN_ALL", 10**6)
+    rounded = solve_bankroll(cases, outputs=["quantiles"])
+    error = rounded["quantile_error"][:, None]
+    assert (error > 0).all() and (error < 0.005).all()
+    assert (np.abs(rounded["quantiles"] - exact["quantiles"]) <= error * rounded["quantiles"]).all()
+
+
+def test_quantiles_of_a_play_that_can_pass_the_end_of_its_table():
+    result = cutcard.solve("bankroll", chips=True, objective="log", outputs=["quantiles", "distribution"])
+    assert not len(result.distribution_wealth)
+    assert result.quantiles.sel(quantile_level=0.5) == pytest.approx(100 * 2**52 / math.comb(52, 26), rel=0.01)
+    assert result.quantile_error < 0.01
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ class Work(NamedTuple):
     min_bet: int
     goal: int
     margin: float
+    red_only: bool
     planes: int
     orders: np.ndarray
     # Layers take turns in the two halves.
@@ -46,10 +47,16 @@ _LANE_NUMBERS = np.arange(LANES, dtype=np.float64)
 
 
 @helper
+def has_mirrors(work: Work) -> bool:
+    """With a margin, mirrors can differ by that much; and with bets on red only, by anything."""
+    return not work.margin and not work.red_only
+
+
+@helper
 def holder(work: Work, cards: int, red: int) -> int:
-    """The red cards of the state that holds this one's values. With a margin, mirrors can differ by that much."""
+    """The red cards of the state that holds this one's values."""
     layer, black = work.layers[cards], cards - red
-    return black if red < black < layer.first_red + layer.states and not work.margin else red
+    return black if red < black < layer.first_red + layer.states and has_mirrors(work) else red
 
 
 @helper

@@ -38,6 +38,8 @@ def _search(work: Work, layer: Any, after: Next, wealth: int, slack: float) -> t
     """
     rows, winnings, red, black = work.rows, work.winnings, after.red, after.black
     top_stake = min(layer.top_stake, wealth + LANES - 1)
+    # Where black may not be bet on, a bet on red stands in for it, and so never beats red.
+    black_wins, black_loses = (red, black) if work.red_only else (black, red)
     best, stakes, red_lead = _sum_at(rows, red, black, 0), splat(0.0), splat(0.0)
 
     # If winning the most and losing the least is no better than passing, nothing is. Targets are often sure or lost.
@@ -47,7 +49,10 @@ def _search(work: Work, layer: Any, after: Next, wealth: int, slack: float) -> t
 
     for stake in range(work.min_bet, top_stake + 1):
         won = winnings[np.uint64(stake)]
-        on_red, on_black = _sum_at(rows, red + won, black - stake, 0), _sum_at(rows, black + won, red - stake, 0)
+        on_red, on_black = (
+            _sum_at(rows, red + won, black - stake, 0),
+            _sum_at(rows, black_wins + won, black_loses - stake, 0),
+        )
         either = maximum(on_red, on_black)
         better, best = greater(either, best), maximum(either, best)
         stakes, red_lead = select(better, splat(stake), stakes), select(better, on_red - on_black, red_lead)
@@ -66,7 +71,7 @@ def moves_by_margin(work: Work, layer: Any, after: Next, wealth: int, margin: fl
     for stake in range(work.min_bet, min(layer.top_stake, wealth + LANES - 1) + 1):
         won = work.winnings[np.uint64(stake)]
         on_red = _sum_at(rows, after.red + won, after.black - stake, 0)
-        on_black = _sum_at(rows, after.black + won, after.red - stake, 0)
+        on_black = on_red if work.red_only else _sum_at(rows, after.black + won, after.red - stake, 0)
         # A branch that is seldom taken spares each stake the wait for the last one's choice.
         if greater(maximum(on_red, on_black), bar):
             better = greater(on_red, bar)
@@ -115,7 +120,7 @@ def exact_moves(work: Work, layer: Any, after: Next, wealth: int, best: Any) -> 
             winning = (after.red if on_red else after.black) + work.winnings[stake]
             losing = (after.black if on_red else after.red) - stake
             contending = greater(_sum_at(rows, winning, losing, 0), near)
-            if not contending:
+            if not contending or (work.red_only and not on_red):
                 continue
             excess = zero
             for limb in range(FIRST_LIMB, work.planes):

@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 
 from cutcard.gpu_kernels.bankroll.layout import FIRST_LIMB, MOVE, PAD, RADIX, VALUE
-from cutcard.solver.bankroll.table.cpu.rows import Next, Work, along, changes, differ, holder, next_of, row_of
+from cutcard.solver.bankroll.table.cpu.rows import (
+    Next,
+    Work,
+    along,
+    changes,
+    differ,
+    has_mirrors,
+    holder,
+    next_of,
+    row_of,
+)
 from cutcard.solver.bankroll.table.cpu.search import best_moves, exact_moves, moves_by_margin, sure_stake
 from cutcard.solver.cpu.jit import helper, kernel
 from cutcard.solver.cpu.simd import LANES, gather, greater, keep_rolled, load_at, select, splat, store_at
@@ -25,7 +35,7 @@ def fill_values(work: Work, first_layer: int, end_layer: int, part: int, parts: 
                 continue
             first, end = _betting_span(moves[0], _fill_state(work, cards, red, moves[0], moves[1], best))
             _report(work, cards, red, moves[0], first, end)
-            if layer.first_red <= cards - red < red and not work.margin:
+            if layer.first_red <= cards - red < red and has_mirrors(work):
                 _report(work, cards, cards - red, moves[1], first, end)
 
 
@@ -34,7 +44,7 @@ def _fill_state(work: Work, cards: int, red: int, moves: Any, mirrored: Any, bes
     """Returns the place from which every move is a pass."""
     layer, rows, zero = work.layers[cards], work.rows, splat(0.0)
     after, row = next_of(work, cards, red, True), row_of(work, cards, red)
-    open_end, filled = _open_end(work, cards, after), 0
+    open_end, filled = 0 if work.red_only and red == 0 else _open_end(work, cards, after), 0
     if red == 0 or red == cards:
         for place in range(open_end):
             moves[place] = sure_stake(work, layer, after.red + place, layer.low + place) * (1 if red else -1)
