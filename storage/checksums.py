@@ -20,6 +20,8 @@ import h5py
 from cutcard.storage.errors import ResultFileError
 
 _BLOCK, _SECTOR = 2**16, 4096
+# HDF5 checks its signature and versions itself, and notes after them that a program has the file open for writing.
+_HEADER = 24
 # A mark; then how many bytes are covered, the length of the JSON that follows them, and its checksum.
 _FOOTER, _MARK = struct.Struct("<16sQQI"), b"cutcard checksum"
 
@@ -52,12 +54,13 @@ def add_checksums(path: Path) -> None:
 
 
 def open_checked(path: Path) -> h5py.File:
-    """Without HDF5's lock, which any program that has the file open may hold. cutcard never changes a file in place."""
     _checksums_of(path)
     try:
-        return h5py.File(path, "r", locking=False)
-    except OSError:  # this process has it open already, and HDF5 then wants the same settings
         return h5py.File(path, "r")
+    except OSError:
+        # Another program may hold HDF5's lock. Going without it is not the rule, since HDF5 then refuses this process's
+        # other readers of the file, such as xarray.
+        return h5py.File(path, "r", locking=False)
 
 
 def check_rows(dataset: h5py.Dataset, start: int, end: int) -> None:
@@ -111,8 +114,8 @@ def _check(path: Path, checksums: _Checksums, blocks: Iterable[int]) -> None:
 
 
 def _checksum(file: IO[bytes], block: int, covered: int) -> int:
-    file.seek(block * _BLOCK)
-    return zlib.crc32(file.read(min(_BLOCK, covered - block * _BLOCK)))
+    start = file.seek(max(block * _BLOCK, _HEADER))
+    return zlib.crc32(file.read(min((block + 1) * _BLOCK, covered) - start))
 
 
 def _damaged(path: Path, place: int) -> ResultFileError:

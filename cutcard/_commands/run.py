@@ -1,5 +1,6 @@
 """What the commands `run` and `status` say."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from cutcard.solver.core.notices import on_compiling
 
 
 def run_with_messages(job: Job, output: Path, where: Where, force: bool, quiet: bool) -> None:
+    logging.disable(logging.ERROR)  # Dask logs a traceback for what comes here as a ClusterError
     if quiet:
         on_compiling.clear()
         summary = run_job(job, output, where, force)

@@ -1,5 +1,6 @@
 """Writing results as CSV, Parquet or .xlsx, some cases at a time and at full precision."""
 
+import io
 import itertools
 import math
 from collections.abc import Iterator
@@ -90,7 +91,9 @@ def _workbook(parts: Frames, path: Path) -> None:
                 sheet.append([cell(value) for value in row])
                 rows += 1
     finally:
-        book.save(path)  # also closes openpyxl's own temporary file
+        # Also closes openpyxl's own temporary file. A zip file that fails on a full disk fails again when collected.
+        book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getbuffer())
 
 
 def _too_large_for_a_sheet() -> InputError:

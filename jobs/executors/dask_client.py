@@ -87,7 +87,7 @@ class Workers:
                 "several workers died on one batch, perhaps for lack of memory. See their logs."
             ) from error
         except (distributed.CancelledError, OSError) as error:
-            raise ClusterError(f"the cluster dropped a batch ({error}).") from error
+            raise ClusterError(f"the cluster dropped a batch ({' '.join(str(error).split())}).") from error
         except ImportError as error:
             raise BackendError(f"{error}. Install cutcard {__version__} on the scheduler and every worker.") from error
 

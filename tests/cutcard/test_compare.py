@@ -149,7 +149,7 @@ def test_the_known_mistake(tmp_path):
         ("pair,2,3,4\n88,0.1,oops,0.3", "line 2: 'oops' is not a value"),
         ("pair,2,3,4\n89,0.1,0.2,0.3", "line 2: '89' is not a pair"),
         ("pair,2,3\n88,0.1,0.2,0.3", "line 2: there are 3 values"),
-        ("hand,upcard,action,value\n16,T,stand,-0.54", "hard 16 depends on its cards"),
+        ("hand,upcard,action,value\n16,T,stand,-0.5404", "hard 16 depends on its cards"),
         ("hand,upcard,action,value\nxyz,T,stand,-0.54", "'xyz' is not a hand"),
         ("hand,upcard,action,value\n88,T,jump,1", "no action"),
     ],

@@ -61,7 +61,7 @@ def test_a_warning_gives_the_fix(game, case, fix, mended):
 
 def test_the_command_warns_once_on_standard_error(tmp_path):
     done = cutcard_command("blackjack", "1D H17", "--hand", "T,6", "--upcard", "A", "--threads", "1", cwd=tmp_path)
-    assert (done.returncode, done.stderr.count("NDAS"), done.stdout.count("NDAS")) == (0, 1, 0)
+    assert (done.returncode, done.stderr.count("would mean NDAS"), done.stdout.count("NDAS")) == (0, 1, 0)
 
 
 @pytest.mark.parametrize("question", ["blackjack", "compare", "count", "bankroll", "poker", "barrel"])

@@ -122,3 +122,21 @@ def test_wrong_options(tmp_path, monkeypatch, options, message):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0,1")
     with pytest.raises(cutcard.InputError, match=message):
         cutcard.run(JOB, tmp_path / "out.h5", **options)
+
+
+def test_a_killed_scheduler_is_one_message(tmp_path):
+    (tmp_path / "job.toml").write_text('game = "bankroll"\n[sweep]\nchips = true\nmax_bet = { from = 1, to = 9000 }\n')
+    cluster = (
+        "import distributed, time\n"
+        "local = distributed.LocalCluster(\n"
+        "    n_workers=1, processes=False, protocol='tcp', host='127.0.0.1', dashboard_address='127.0.0.1:0')\n"
+        "print(local.scheduler_address, flush=True)\n"
+        "while not local.scheduler.tasks: time.sleep(0.01)\n"
+        "import os; os._exit(1)"
+    )
+    with subprocess.Popen([sys.executable, "-c", cluster], stdout=subprocess.PIPE, env=environment()) as scheduler:
+        flags = "--backend", "numpy", "--scheduler", scheduler.stdout.readline().decode().strip()
+        run = cutcard_command("run", "job.toml", "-o", "out.h5", *flags, cwd=tmp_path)
+    assert (run.returncode, "command continues" in run.stderr, "Traceback" in run.stderr) == (1, True, False), (
+        run.stderr
+    )

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import h5py
 import pytest
@@ -74,8 +75,12 @@ def test_other_programs_open_and_edit_a_result(path):
     assert everything(path).attrs["mine"] == 1
 
 
-def test_an_interrupt_while_hdf5_writes(tmp_path, monkeypatch):
+def test_an_interrupt_while_hdf5_writes(tmp_path, monkeypatch, request):
     write = ShieldedFile.write
+    # A shell starts its background jobs deaf to Ctrl-C.
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
     monkeypatch.setattr(ShieldedFile, "write", lambda *given: os.kill(os.getpid(), signal.SIGINT) or write(*given))
     with pytest.raises(KeyboardInterrupt):
         cutcard.run(JOB, tmp_path / "out.h5")
@@ -88,10 +93,10 @@ def test_an_interrupt_while_hdf5_writes(tmp_path, monkeypatch):
     assert cutcard.status(tmp_path / "out.h5").done == 0
 
 
-def on_a_full_disk(*arguments, cwd, room=2000, env=None):
+def on_a_full_disk(*arguments, cwd, room):
     """No file may grow past `room` bytes."""
     limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
-    return python("-B", "-c", f"{limit}; from cutcard.cli import main; main()", *arguments, cwd=cwd, env=env or {})
+    return python("-B", "-c", f"{limit}; from cutcard.cli import main; main()", *arguments, cwd=cwd)
 
 
 @pytest.mark.parametrize(
@@ -114,7 +119,7 @@ def test_a_damaged_or_full_compile_cache_stops_no_run(tmp_path):
         "from cutcard.solver.cpu.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\nprint(double(21))"
     )
     full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (9, 9)); import job"
-    assert python("-B", "-c", full, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)}).stdout == "42\n"
+    assert python("-B", "-c", full, cwd=tmp_path).stdout == "42\n"
     for suffix in ("", "nbi", "nbc"):
         for cached in (emptied := list(tmp_path.rglob(f"*.{suffix}"))):
             cached.write_bytes(b"")

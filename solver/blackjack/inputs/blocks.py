@@ -53,14 +53,17 @@ def spread(cells: list[str]) -> list[str]:
 
 
 def header_score(cells: list[str]) -> int:
-    cells = spread(cells)
+    is_spaced, cells = len(cells) == 1, spread(cells)
     named, actions = _named_columns(cells)
-    if "hand" in named and "upcard" in named and (len(named) > 2 or actions):
+    is_prose = is_spaced and len(named) + len(actions) < len(cells)
+    if "hand" in named and "upcard" in named and (len(named) > 2 or actions) and not is_prose:
         return 100
     labels = [cell for cell in cells[_first_label(cells) :] if cell]
     runs = _runs(cells)
-    # Other text may stand only between grids that are side by side.
-    is_header = len(runs) > 1 or sum(map(len, runs)) == len(labels)
+    # Other text may stand only between grids that are side by side, or before all ten upcards.
+    is_header = (
+        len(runs) > 1 or sum(map(len, runs)) == len(labels) or (is_spaced and len(runs[0] if runs else ()) >= 10)
+    )
     return max((len({cells[column] for column in run}) for run in runs), default=0) * is_header
 
 
@@ -103,6 +106,8 @@ def _named_columns(header: list[str]) -> tuple[dict[str, int], list[int]]:
     named = {COLUMNS[heading]: column for column, heading in enumerate(headings) if heading in COLUMNS}
     bare = [re.sub(r"^ev_|_ev$|_down", "", heading) for heading in headings]
     actions = [column for column, word in enumerate(bare) if len(word) > 2 and PLAYS.get(word, "y") in "shdpr"]
+    if "rules" in headings:  # an export, whose columns `double` and `surrender` are rules
+        return named, []
     return named, actions if len(actions) > 1 or "value" not in named else []
 
 
@@ -175,7 +180,10 @@ def _has_entries(cells: list[str], grids: list[_Grid], is_entry: Callable[[str],
     filled = [cell for cell in cells[grids[0].columns[0] :] if cell]
     side = "".join(cells[: grids[0].columns[0]][-1:])
     is_hand = bool(ranks_in(rest := marked(side)[1])) or rest.isdigit()
-    return (is_hand and len(filled) <= grids[-1].columns[-1] + 1) or 2 * sum(map(is_entry, filled)) > len(filled)
+    if is_hand and len(filled) <= grids[-1].columns[-1] + 1:
+        return True
+    # A legend, such as `H = hit`, has plays in it too, but few.
+    return 2 * sum(map(is_entry, filled)) > max(len(filled), len(grids[0].columns))
 
 
 def _add_row(place: str, line: int, cells: list[str], grid: _Grid, block: Block, is_last: bool, spaced: bool) -> None:

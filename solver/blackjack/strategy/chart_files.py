@@ -143,9 +143,8 @@ def _fill_obvious_rows(given: np.ndarray) -> list[str]:
             if not any(given[row]):
                 given[row] = play
                 filled += [ROWS[row]] * (ROWS[row] not in _SELDOM_LISTED)
-    return [f"the missing rows ({'; '.join(filled)}) hit up to 8, stand from 17 or soft 19, and do not split"] * bool(
-        filled
-    )
+    assumed = f"the missing rows ({'; '.join(filled)}) hit up to 8, stand from 17 or soft 19, and do not split"
+    return [assumed] if filled else []
 
 
 def _check_complete(given: np.ndarray, source: str) -> None:
@@ -174,6 +173,5 @@ def _complete_plays(plays: _Plays) -> list[str]:
         pairs[pair, upcard] = (otherwise | {"r": "rp" if RANKS[pair] in "A8" else "r" + total[-1]}).get(play, play)
     for row, upcard in np.argwhere(plays.surrenders):
         given[row, upcard] = "rp" if given[row, upcard] == "p" else "r" + given[row, upcard][-1].replace("d", "h")
-    return ["a hand that cannot surrender hits below 17 and stands from there, or splits if it is 8,8"] * bool(
-        is_bare.any()
-    )
+    assumed = "a hand that cannot surrender hits below 17 and stands from there, or splits if it is 8,8"
+    return [assumed] if is_bare.any() else []

@@ -72,7 +72,13 @@ def _read(sheet: Sheet) -> list[list[Reading]]:
             found.append([each for words, own in meanings for each in _scaled(sheet, (*assumed, *words), own)])
     if not (found := [each for each in found if each]):
         raise InputError(f"{sheet.source}: the table has no values. Fill in at least one.")
-    return [[each for block in found for each in block]] if _is_bare(sheet) else found
+    if _is_bare(sheet):
+        return [[each for block in found for each in block]]
+    by_action = [block for block in found if any(each.actions.min() < BEST for each in block)]
+    if 0 < len(by_action) < len(found):  # the best values only repeat the others
+        note = "leaving out the block of best values"
+        return [[each._replace(assumed=(*each.assumed, note)) for each in block] for block in by_action]
+    return found
 
 
 def _actions_in(words: list[str]) -> set[int]:
