@@ -5,6 +5,7 @@ Typer takes options only from a function's signature. These are known only once 
 """
 
 import argparse
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +30,7 @@ def with_flags(heading: str, parameters: Callable[[], Iterable["Parameter"]]) ->
             for each in by_name.values():
                 parser.add_argument(_flag(each), action=argparse.BooleanOptionalAction if each.is_flag else "store")
             try:
-                given, rest = parser.parse_known_args(args)
+                given, rest = parser.parse_known_args(_negatives_attached(args, by_name.values()))
             except argparse.ArgumentError as error:
                 ctx.fail(str(error))
             ctx.meta[_GIVEN] = {by_name[name]: text for name, text in vars(given).items() if text is not None}
@@ -60,6 +61,17 @@ def game_flags(game: str) -> type[TyperCommand]:
 def given_flags(context: typer.Context) -> dict[str, Any]:
     """The checked value of each flag that was given; raises InputError."""
     return {each.name: text if each.is_flag else each.parse_text(text) for each, text in context.meta[_GIVEN].items()}
+
+
+def _negatives_attached(args: list[str], parameters: Iterable["Parameter"]) -> list[str]:
+    """argparse takes a list such as -1,35 for a flag of its own, unless an equals sign joins it to the last."""
+    list_flags, words = {_flag(each) for each in parameters if each.is_list}, args[:1]
+    for word in args[1:]:
+        if words[-1] in list_flags and re.match(r"-[\d.]", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
 
 
 def _flag(parameter: "Parameter") -> str:
