@@ -12,6 +12,7 @@ from cutcard.solver.trip.table.shape import MAX_TERMS, check_size, shape_of, siz
 
 # A suggestion is for a table that takes well under a minute, not for one that only just fits.
 _SUGGESTED_TERMS = MAX_TERMS / 20
+_MOST_GROWTH_SUGGESTED = 100
 
 
 def check_cases(cases: Columns, outputs: Collection[str]) -> None:
@@ -25,7 +26,7 @@ def _check_group(rules: Rules, indices: np.ndarray, starts: list[Start], needs: 
     if len(starts) == 1:
         (rounds, bankroll), fixes = starts[0], ", or ".join(_fixes(rules, starts[0], needs))
         fix = f"It would fit {fixes}." if fixes else "Use fewer rounds, and a lower max_bet or cap."
-        label = f"a trip of {rounds:,} rounds with a bankroll of {bankroll:,}"
+        label = f"a bankroll of {bankroll:,} with rounds = {rounds}"
         raise CaseError(int(indices[0]), f"{label} is too large: {problem}. {fix}")
     middle = len(starts) // 2
     _check_group(rules, indices[:middle], starts[:middle], needs)
@@ -67,13 +68,13 @@ def _coarser_stakes(rules: Rules, start: Start) -> Changes:
 def _lower_caps(rules: Rules, start: Start) -> Changes:
     """Not under a goal, whose chance a cap above it would hardly change."""
     for cap in reversed(ROUND_AMOUNTS):
-        if start.bankroll < cap < rules.cap and rules.goal == np.inf:
+        if start.bankroll < cap < min(rules.cap, _MOST_GROWTH_SUGGESTED * start.bankroll + 1) and rules.goal == np.inf:
             yield f"with cap = {cap}", rules._replace(cap=cap), start
 
 
 def _lower_max_bets(rules: Rules, start: Start) -> Changes:
     for most in reversed(ROUND_AMOUNTS):
-        if rules.min_bet < most < rules.max_bet and rules.play in ("optimal", "kelly"):
+        if rules.min_bet < most < min(rules.max_bet, start.bankroll + 1) and rules.play in ("optimal", "kelly"):
             yield f"with max_bet = {most}", rules._replace(max_bet=most), start
 
 

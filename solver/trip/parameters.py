@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,10 +26,8 @@ class Ratios(NumberList):
         return None
 
     def entry(self, value: object) -> str:
-        if isinstance(value, str):
-            with suppress(InputError):
-                value = Ratio(self.name, None, "", -math.inf, math.inf).parse_text(value)
-        return super().entry(value)
+        one = Ratio(f"each of {self.name}", None, "", self.lowest, self.highest)
+        return super().entry(one.parse_text(value) if isinstance(value, str) else one.parse(value))
 
 
 @dataclass(frozen=True)

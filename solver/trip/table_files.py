@@ -9,7 +9,7 @@ import numpy as np
 
 from cutcard.solver.core.data_files import DataFile, Record
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.parameters import Number, Text
+from cutcard.solver.core.parameters import Number, Text, as_number
 from cutcard.solver.trip.wager import MAX_OUTCOME, ONLY_STATE, State, check_total, packed
 
 MAX_STATES = 1000
@@ -23,6 +23,10 @@ class Ratio(Number):
     def parse(self, value: object) -> float:
         match = _RATIO.fullmatch(value.strip()) if isinstance(value, str) else None
         return super().parse(int(match[1]) / int(match[2]) if match else value)
+
+    def refuse(self, value: object, hint: str = "") -> InputError:
+        is_percent = self.highest == 1 and 1 < (as_number(value) or 0) <= 100
+        return super().refuse(value, f"For a percentage, write {value}%." if is_percent else hint)
 
 
 @dataclass(frozen=True)

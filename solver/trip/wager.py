@@ -78,9 +78,9 @@ class Wager:
 
 def check_total(shares: Iterable[float], what: str) -> None:
     if not abs((total := math.fsum(shares)) - 1) <= _ROUNDING:
-        percent = abs(total - 100) < 1
-        fix = "Write 60% or 0.6 in place of 60" if percent else "Correct them, or write exact ratios such as 1/3"
-        raise InputError(f"{what} add up to {total:.12g}, and must add up to 1. {fix}.")
+        raise InputError(
+            f"{what} add up to {total:.12g}, and must add up to 1. Correct them, or write exact ratios such as 1/3."
+        )
 
 
 def packed(states: Mapping[str, State]) -> str:

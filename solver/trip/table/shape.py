@@ -110,24 +110,35 @@ def _reach(rules: Rules, starts: Sequence[Start], ceiling: Any) -> tuple[np.ndar
     joining: dict[int, list[int]] = {}
     for rounds, bankroll in starts:
         joining.setdefault(rounds, []).append(bankroll)
-    top_stake, richest_playing = top_stake_at(rules), rules.goal - 1
-    won, per_win = rules.wager.best_win.as_integer_ratio()
-    lost, per_loss = rules.wager.worst_loss.as_integer_ratio()
     lows, highs = np.empty((2, max(joining) + 1), np.int64)
     low = high = joining[max(joining)][0]
-    for joins, next_joins in pairwise([*sorted(joining, reverse=True), -1]):
-        low, high = min(low, *joining[joins]), max(high, *joining[joins])
-        for left in range(joins, next_joins, -1):
-            if high > _MOST_WEALTH:
-                raise TooLargeError("its wealth can grow past any table")
-            lows[left], highs[left], stake = low, high, top_stake(high)
-            lower = max(low + -stake * lost // per_loss, 0)
-            higher = min(max(min(high, richest_playing) + stake * won // per_win, high), ceiling)
-            if (lower, higher) == (low, high):
-                lows[next_joins + 1 : left], highs[next_joins + 1 : left] = low, high
-                break
-            low, high = lower, higher
+    for left, next_left in pairwise([*sorted(joining, reverse=True), 0]):
+        rounds = slice(next_left, left + 1)
+        _widen(
+            rules, min(low, *joining[left]), max(high, *joining[left]), ceiling, lows[rounds][::-1], highs[rounds][::-1]
+        )
+        low, high = int(lows[next_left]), int(highs[next_left])
     return lows, highs
+
+
+def _widen(rules: Rules, low: int, high: int, ceiling: Any, lows: np.ndarray, highs: np.ndarray) -> None:
+    """Fill `lows` and `highs` by rounds played: one at a time while the greatest stake grows, and then all at once."""
+    top_stake = top_stake_at(rules)
+    greatest = top_stake(min(ceiling, _MOST_WEALTH))
+    for played in range(len(lows)):
+        stake = top_stake(high)
+        loss, win = -times(-stake, rules.wager.worst_loss), times(stake, rules.wager.best_win)
+        rounds = len(lows) - 1 - played
+        is_steady = stake == greatest or not win or not rounds
+        highest = max(high, min(high + (rounds if is_steady else 1) * win, rules.goal - 1 + win, ceiling))
+        if highest > _MOST_WEALTH:
+            raise TooLargeError("its wealth can grow past any table")
+        if is_steady:
+            lows[played:] = np.maximum(low - np.arange(rounds + 1) * min(loss, low), 0)
+            highs[played:] = np.minimum(high + np.arange(rounds + 1.0) * win, highest)
+            return
+        lows[played], highs[played] = low, high
+        low, high = max(low - loss, 0), highest
 
 
 def _greatest_gain(rules: Rules, rounds: int) -> float:

@@ -19,9 +19,9 @@ CHIP_CASES = {
     "even money, mean": small_cases(3, 15, 5, **EVEN, objective="mean", cut=0),
     "even money, log": small_cases(4, 15, 5, **EVEN, objective="log"),
     "even money, mean, a cut": [
-        case | {"cut": cut}
-        for cut in (1, 2, 3, 4)
-        for case in small_cases(cut, 5, 4, **EVEN, objective="mean", red=3, black=4 - cut % 2)
+        {"red": red, "black": 7 - red, "cut": cut, "bankroll": 5, "chips": True}
+        for cut in (2, 3, 4, 5)
+        for red in (1, 2, 4)
     ],
     "bets on one colour": [
         case
