@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 from unittest import mock
@@ -20,6 +21,11 @@ from cutcard.solver.core.backends import Backend
 _WARPS, _BLOCKS, _PARTITIONS = 64, 32, 4
 _REGISTERS, _REGISTER_UNIT = 65_536, 256
 _SHARED_BYTES, _SHARED_UNIT, _SHARED_RESERVED = 228 * 1024, 128, 1024
+# Each makes its game launch every kernel.
+_NUMBA_CASES: dict[str, dict[str, Any]] = {
+    "bankroll": {"red": 2, "black": 2, "chips": True, "max_bet": 5},
+    "trip": {"rounds": 1, "chances": [0.6, 0.4]},
+}
 
 
 class Usage(NamedTuple):
@@ -84,15 +90,15 @@ class _HostArray(np.ndarray):
         return np.asarray(self)
 
 
-def bankroll_ptx() -> dict[str, str]:
-    """Of each numba.cuda kernel, compiled for the arguments that the real launcher gives it."""
-    from cutcard.gpu_kernels.bankroll import kernels as bankroll
-    from cutcard.solver.bankroll.table import cuda as cuda_kernels
-
-    cuda, ptx = bankroll.cuda, {}
+def numba_ptx(game: str) -> dict[str, str]:
+    """Of each of a game's numba.cuda kernels, compiled for the arguments that the real launcher gives it."""
+    module, cuda_kernels = map(
+        import_module, (f"cutcard.gpu_kernels.{game}.kernels", f"cutcard.solver.{game}.table.cuda")
+    )
+    cuda, ptx = module.cuda, {}
 
     def compiling(name: str) -> Any:
-        function = getattr(bankroll, name).py_func
+        function = getattr(module, name).py_func
 
         def launch(*arguments: Any) -> None:
             from numba.cuda.typing.typeof import typeof
@@ -103,7 +109,8 @@ def bankroll_ptx() -> dict[str, str]:
 
         return mock.MagicMock(**{"__getitem__.return_value": launch})
 
-    kernels: dict[str, Any] = {name: compiling(name) for name in ("place_last_rows", "fill_layer", "answer_queries")}
+    names = [name for name, each in vars(module).items() if hasattr(each, "py_func") and not name.startswith("_")]
+    kernels: dict[str, Any] = {name: compiling(name) for name in names}
     memory: dict[str, Any] = {
         "to_device": lambda array, stream: array.view(_HostArray),
         "device_array": lambda size, dtype, stream: np.zeros(size, dtype).view(_HostArray),
@@ -111,29 +118,31 @@ def bankroll_ptx() -> dict[str, str]:
     # Device functions are compiled for the current device, and there may be none.
     device = SimpleNamespace(compute_capability=(9, 0))
     with (
-        mock.patch.multiple(bankroll, **kernels),
+        mock.patch.multiple(module, **kernels),
         mock.patch.multiple(cuda, **memory),
         mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device),
         mock.patch.multiple(cuda_kernels, free_bytes=lambda: 10**9, stream_turns=mock.MagicMock()),
     ):
-        job = one_case_job("bankroll", {"red": 2, "black": 2, "chips": True, "max_bet": 5}, None)
+        job = one_case_job(game, _NUMBA_CASES[game], None)
         list(job.game.solver(Backend("cuda", "none", 1)).solve(job.cases(np.arange(1)), job.outputs))
     return ptx
 
 
-def bankroll_usages() -> dict[str, Usage]:
-    return {name: usage for name, ptx in bankroll_ptx().items() for usage in usages(assemble_log(ptx)).values()}
+def numba_usages(game: str) -> dict[str, Usage]:
+    return {name: usage for name, ptx in numba_ptx(game).items() for usage in usages(assemble_log(ptx)).values()}
 
 
 def main() -> None:
     from cutcard.gpu_kernels.bankroll import launcher as bankroll
+    from cutcard.gpu_kernels.trip import launcher as trip
 
     argparse.ArgumentParser(description=__doc__).parse_args()
     blackjack_log = "".join(compile_log(each, "sm_90")[1] for each in (program(), dealer_program(True, False)))
     games = {
         "blackjack": (usages(blackjack_log), blackjack.THREADS),
         "poker": (usages(compile_log(poker.PROGRAM, "sm_90")[1]), poker.THREADS),
-        "bankroll": (bankroll_usages(), bankroll.THREADS),
+        "bankroll": (numba_usages("bankroll"), bankroll.THREADS),
+        "trip": (numba_usages("trip"), trip.THREADS),
     }
     print("| game | kernel | registers | shared bytes | spilled bytes | occupancy |\n|---|---|---|---|---|---|")
     for game, (kernels, threads) in games.items():

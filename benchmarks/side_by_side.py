@@ -11,7 +11,7 @@ from typing import Any
 import tomli_w
 
 import cutcard
-from benchmarks import bankroll, blackjack, poker
+from benchmarks import bankroll, blackjack, poker, trip
 from benchmarks.timing import ratios, seconds_of, spread, time_cutcard
 from cutcard.solver.core.backends import select_backend
 
@@ -36,6 +36,8 @@ def timers(folder: Path) -> dict[str, Timer]:
     fixed, shoes, rules = (blackjack.write_job(name, folder) for name in ("fixed", "shoes", "rules"))
     sweep = folder / "sweep.toml"
     sweep.write_text(tomli_w.dumps({"game": "bankroll", "sweep": bankroll.SWEEP}))
+    trips = folder / "trips.toml"
+    trips.write_text(tomli_w.dumps(trip.sweep_job(folder)))
     spots = zip(("river", "turn", "flop"), poker.benchmark_cases(), strict=True)
     return {
         "blackjack, 300,000 shoes under a chart, whole process": partial(whole_process, fixed),
@@ -43,6 +45,7 @@ def timers(folder: Path) -> dict[str, Timer]:
         "blackjack, 6,912 rule sets, whole process": partial(whole_process, rules),
         "bankroll, one case, warm": bankroll_case,
         "bankroll, 10,000 cases, whole process": partial(whole_process, sweep),
+        "trip, 140 cases of three states, whole process": partial(whole_process, trips),
         **{f"poker, the {street}, warm": partial(poker_spot, case) for street, case in spots},
     }
 
@@ -67,6 +70,7 @@ def main() -> None:
     for backend in (cpu, other):  # compiles
         cutcard.solve("blackjack", backend=backend.name)
         bankroll_case(backend.name, 1)
+        cutcard.solve("trip", backend=backend.name)
         poker_spot(poker.benchmark_cases()[0], backend.name, 1)
 
     print(f"cutcard {cutcard.__version__}; median (least to greatest) of {options.repeats}\n")

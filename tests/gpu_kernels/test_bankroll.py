@@ -147,7 +147,7 @@ from benchmarks import compiled
 from cutcard.gpu_kernels.bankroll import kernels
 
 found = {}
-for name, ptx in compiled.bankroll_ptx().items():
+for name, ptx in compiled.numba_ptx("bankroll").items():
     (usage,) = compiled.usages(compiled.assemble_log(ptx)).values()
     byte_loads = len(re.findall(r"ld[.a-z]*[bsu]8", ptx))
     found[name] = [usage.local_bytes, byte_loads, bool(getattr(kernels, name).stats.cache_path)]
