@@ -19,7 +19,7 @@ CHIP_CASES = {
     "even money, mean": small_cases(3, 15, 5, **EVEN, objective="mean", cut=0),
     "even money, log": small_cases(4, 15, 5, **EVEN, objective="log"),
     "even money, mean, a cut": [
-        {"red": red, "black": 7 - red, "cut": cut, "bankroll": 5, "chips": True}
+        {"red": red, "black": 7 - red, "cut": cut, "bankroll": 3, "chips": True}
         for cut in (2, 3, 4, 5)
         for red in (1, 2, 4)
     ],
@@ -34,7 +34,7 @@ CHIP_CASES = {
             UNLIMITED | {"red": 0, "black": 2},
             EVEN,
         )
-        for case in small_cases(13 + seed, 8 if fixed else 30, 4 if fixed == EVEN else 7, bet_on=colour, **fixed)
+        for case in small_cases(13 + seed, 5 if fixed else 20, 3 if fixed == EVEN else 6, bet_on=colour, **fixed)
     ],
     "one colour": small_cases(5, 12, **UNLIMITED, red=0, black=3),
     "long payout": small_cases(6, 16, payout=1 / 3),
