@@ -1,6 +1,7 @@
 """Refusing a case that is too large, with what would make it fit."""
 
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -79,10 +80,15 @@ def _lower_max_bets(rules: Rules, start: Start) -> Changes:
 
 
 def _larger_chips(rules: Rules, start: Start) -> Changes:
+    """A simple play's own unit is not made larger."""
+    largest = min(start.bankroll / 10, {"flat": rules.flat_bet, "ramp": rules.min_bet}.get(rules.play, rules.max_bet))
+    amounts = {
+        name: getattr(rules, name) for name in ("min_bet", "max_bet", "bet_step", "flat_bet", "floor", "cap", "goal")
+    }
     for chip in ROUND_AMOUNTS[1:]:
-        if chip <= min(start.bankroll / 10, rules.max_bet):
-            least = {name: max(getattr(rules, name) // chip, 1) for name in ("min_bet", "bet_step", "flat_bet")}
-            limits = {name: getattr(rules, name) for name in ("max_bet", "floor", "cap", "goal")}
-            smaller = least | {name: amount // chip for name, amount in limits.items() if amount != np.inf}
-            words = f"in chips of {chip} (divide the bankroll and every other amount by that)"
-            yield words, rules._replace(**smaller), Start(start.rounds, start.bankroll // chip)
+        if chip <= largest:
+            in_chips: dict[str, Any] = {
+                name: -(-amount // chip) for name, amount in amounts.items() if amount != np.inf
+            }
+            words = f"in chips of {chip} (divide the bankroll and every other amount by that, rounding up)"
+            yield words, rules._replace(**in_chips), Start(start.rounds, -(-start.bankroll // chip))

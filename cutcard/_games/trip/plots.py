@@ -7,6 +7,7 @@ import xarray
 from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._games.trip.views import by_wealth
 from cutcard._results.distributions import draw_chances
+from cutcard._results.export import optional
 from cutcard._results.plots import LINE_COLOURS
 from cutcard._results.selection import only_case
 from cutcard._results.terminal import plain
@@ -46,7 +47,9 @@ def _draw_by_wealth(figure: Any, plane: xarray.DataArray, words: str) -> None:
         return
     half_step = (wealth[1] - wealth[0]) / 2 if len(wealth) > 1 else 0.5
     extent = wealth[0] - half_step, wealth[-1] + half_step, 0.5, len(plane) + 0.5
-    image = axes.imshow(plane.values, origin="lower", aspect="auto", extent=extent, interpolation="nearest")
+    # The stakes of the last rounds are often many times the rest, which a linear scale would leave all one colour.
+    norm = optional("matplotlib.colors", "plot").PowerNorm(0.5 if plane.name == "stake" else 1)
+    image = axes.imshow(plane.values, norm=norm, origin="lower", aspect="auto", extent=extent, interpolation="nearest")
     figure.colorbar(image, label=plain(f"{plane.name}{words}"))
     axes.set(ylabel=across.replace("_", " "), facecolor="#BBBBBB")
     axes.locator_params(integer=True)

@@ -9,6 +9,9 @@ from cutcard.solver.cpu.simd import LANES, keep_rolled, load_at, multiply_add, s
 from cutcard.solver.trip.table.cpu.search import run_end
 from cutcard.solver.trip.table.plan import Table
 
+# A run is read once for each outcome, and this many places stay in the first-level cache.
+_LONGEST_RUN = 512
+
 
 @kernel
 def follow_rounds(table: Table, chance: np.ndarray, rounds_left: int, until_left: int, moving: np.ndarray) -> None:
@@ -25,7 +28,7 @@ def follow_rounds(table: Table, chance: np.ndarray, rounds_left: int, until_left
         for state in range(len(table.frequency)):
             choices, index = table.choices[(left - 1) % len(table.choices), state, first - table.first :], 0
             while index < len(playing):
-                after = run_end(choices, index, len(playing))
+                after = run_end(choices, index, min(index + _LONGEST_RUN, len(playing)))
                 _spread(table, state, choices[index], moving[index:after], chance, first + index)
                 index = after
         for place in range(table.top + 1, min(len(chance), end + table.shifts[-1, -1])):
