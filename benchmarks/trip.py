@@ -163,11 +163,11 @@ def measure_sweep(folder: Path, bet_step: int, options: argparse.Namespace) -> N
 
 def measure_coin(name: str, cents: int, plain_rounds: int, options: argparse.Namespace) -> None:
     """In chips of so many cents. Every round of a plain scan is the same work, so some are timed for all."""
-    case = COIN | {"bankroll": COIN["bankroll"] // cents, "cap": COIN["cap"] // cents}
-    solve = partial(cutcard.solve, "trip", backend="cpu", threads=1)
+    case: dict[str, Any] = COIN | {"bankroll": COIN["bankroll"] // cents, "cap": COIN["cap"] // cents}
+    solve: Any = partial(cutcard.solve, "trip", backend="cpu", threads=1)
     value, problem = solve(**case).value.item(), coin_problem(plain_rounds, case["cap"])
     expected, scale = solve(**case | {"rounds": plain_rounds}).value.item(), case["rounds"] / plain_rounds
-    solvers = {"plain scan": partial(plain_scan, problem)}
+    solvers: dict[str, Callable[[], np.ndarray]] = {"plain scan": partial(plain_scan, problem)}
     peer_bytes = _PEER_BYTES_PER_TERM * case["cap"] ** 2
     if find_spec("quantecon") and peer_bytes <= _PEER_BYTES:
         solvers["QuantEcon"] = quantecon_solver(problem)

@@ -104,8 +104,10 @@ def choose(
 
 
 @cached_kernel
-def combine(left: int, blocks: Any, headers: Any, windows: Any, frequency: Any, values: Any, row: Any) -> None:
-    index, cell = _cell(blocks, 0)
+def combine(
+    left: int, first_block: int, blocks: Any, headers: Any, windows: Any, frequency: Any, values: Any, row: Any
+) -> None:
+    index, cell = _cell(blocks, first_block)
     table = headers[index]
     place = table["first"] + cell
     if _is_playing(table, windows, left, place):
@@ -117,9 +119,18 @@ def combine(left: int, blocks: Any, headers: Any, windows: Any, frequency: Any, 
 
 @cached_kernel
 def answer(
-    left: int, queries: Any, headers: Any, windows: Any, choices: Any, row: Any, values: Any, first_choices: Any
+    left: int,
+    first_block: int,
+    blocks: Any,
+    queries: Any,
+    headers: Any,
+    windows: Any,
+    choices: Any,
+    row: Any,
+    values: Any,
+    first_choices: Any,
 ) -> None:
-    index = cuda.grid(1)
+    _, index = _cell(blocks, first_block)
     if index >= len(queries):
         return
     query = queries[index]
@@ -132,8 +143,10 @@ def answer(
 
 
 @cached_kernel
-def lift(left: int, blocks: Any, queries: Any, headers: Any, windows: Any, finals: Any, moving: Any) -> None:
-    index, cell = _cell(blocks, 0)
+def lift(
+    left: int, first_block: int, blocks: Any, queries: Any, headers: Any, windows: Any, finals: Any, moving: Any
+) -> None:
+    index, cell = _cell(blocks, first_block)
     query = queries[index]
     table = headers[query["table"]]
     place = table["first"] + cell

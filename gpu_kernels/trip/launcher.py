@@ -54,112 +54,105 @@ class Filled(NamedTuple):
     values: np.ndarray
 
 
+class _Grid(NamedTuple):
+    blocks: Any
+    launches: list[tuple[int, int, int]]
+
+
 class _Queue:
-    """Launches on one stream."""
+    """Work on one stream. It holds the arrays that it makes, since they must outlive the launches."""
 
     def __init__(self, stream: Any, check_stop: Callable[[], None]) -> None:
-        self.stream, self._check_stop, self._terms = stream, check_stop, 0
-
-    def launch(self, kernel: Any, blocks: int, terms: int, *arguments: Any) -> None:
-        self._terms += max(terms, _LEAST_TERMS)
-        if self._terms > TERMS_PER_LAUNCH:
-            self.stream.synchronize()
-            self._check_stop()
-            self._terms = terms
-        with quiet_launches():
-            kernel[blocks, THREADS, self.stream](*arguments)
+        self._stream, self._check_stop, self._terms = stream, check_stop, 0
+        self.arrays: list[Any] = []
 
     def upload(self, array: np.ndarray) -> Any:
         with quiet_launches():
-            return import_cuda().to_device(array, stream=self.stream)
+            self.arrays.append(import_cuda().to_device(array, stream=self._stream))
+        return self.arrays[-1]
 
     def empty(self, size: int, dtype: Any = np.float64) -> Any:
         with quiet_launches():
-            return import_cuda().device_array(max(size, 1), dtype, stream=self.stream)
+            self.arrays.append(import_cuda().device_array(max(size, 1), dtype, stream=self._stream))
+        return self.arrays[-1]
+
+    def grid(self, cells: np.ndarray, terms_per_cell: np.ndarray) -> _Grid:
+        """A thread for each cell. Both are by table, or by query."""
+        blocks = blocks_of(cells)
+        return _Grid(self.upload(blocks), list(launches(terms_per_cell[blocks[:, 0]])))
+
+    def run(self, kernel: Any, grid: _Grid, left: int, *arrays: Any) -> None:
+        for first_block, blocks, terms in grid.launches:
+            self._terms += max(terms, _LEAST_TERMS)
+            if self._terms > TERMS_PER_LAUNCH:
+                self._stream.synchronize()
+                self._check_stop()
+                self._terms = terms
+            with quiet_launches():
+                kernel[blocks, THREADS, self._stream](left, first_block, grid.blocks, *arrays)
 
 
 def fill_tables(packed: Packed, held: Held, terms: np.ndarray, stream: Any, check_stop: Callable[[], None]) -> Filled:
     """`terms` is, by table, the multiply-adds that one thread of `choose` may make."""
     queue = _Queue(stream, check_stop)
-    device = Packed(*(queue.upload(array) if array.size else array for array in packed))
-    choices, values = queue.empty(held.choice_count, held.choice_type), queue.empty(held.value_count)
-    with quiet_launches():
-        if held.wants_choices:  # cells outside the windows are never written
-            choices.copy_to_device(np.zeros(len(choices), held.choice_type), stream=stream)
-        if held.wants_values:
-            values.copy_to_device(np.zeros(len(values)), stream=stream)
-        for at, given in held.given_choices.items():
-            choices[at : at + given.size].copy_to_device(given.ravel().astype(held.choice_type), stream=stream)
-    scratch = _backwards(queue, packed, device, terms, choices, values)
-    if len(packed.finals):
-        scratch += _forwards(queue, packed, device, choices)
-    downloads = device.answers, device.first_choices, device.finals, choices, values
-    wanted = True, True, len(packed.finals), held.wants_choices, held.wants_values
-    filled = Filled(
-        *(
-            each.copy_to_host(stream=stream) if wants else np.empty(0)
-            for each, wants in zip(downloads, wanted, strict=True)
-        )
-    )
+    filled = _fill(queue, packed, held, terms, stream)
     stream.synchronize()
     with ONE_AT_A_TIME:
-        del device, choices, values, scratch, downloads
+        queue.arrays.clear()
     return filled
 
 
-def _backwards(queue: _Queue, host: Packed, device: Packed, terms: np.ndarray, choices: Any, values: Any) -> list[Any]:
-    """Returns the arrays that it made, which must outlive the launches."""
-    headers, asked = host.headers, set(host.queries["rounds"].tolist())
-    cells, places = blocks_of(headers["span"] * headers["states"]), blocks_of(headers["span"])
-    parts = list(launches(terms[cells[:, 0]]))
-    cell_blocks, place_blocks, rows = queue.upload(cells), queue.upload(places), (device.row, queue.upload(host.row))
+def _fill(queue: _Queue, host: Packed, held: Held, terms: np.ndarray, stream: Any) -> Filled:
+    device: Any = Packed(*(queue.upload(array) if array.size else array for array in host))
+    # Cells outside the windows are never written, so what will be downloaded starts as zeros.
+    choices, values = (
+        queue.upload(np.zeros(max(count, 1), dtype)) if is_wanted else queue.empty(count, dtype)
+        for count, dtype, is_wanted in (
+            (held.choice_count, held.choice_type, held.wants_choices),
+            (held.value_count, np.dtype(np.float64), held.wants_values),
+        )
+    )
+    with quiet_launches():
+        for at, given in held.given_choices.items():
+            choices[at : at + given.size].copy_to_device(given.ravel().astype(held.choice_type), stream=stream)
+    _backwards(queue, host, device, terms, choices, values)
+    if len(host.finals):
+        _forwards(queue, host, device, choices)
+
+    def download(array: Any, is_wanted: bool = True) -> np.ndarray:
+        return array.copy_to_host(stream=stream) if is_wanted else np.empty(0)
+
+    return Filled(
+        download(device.answers),
+        download(device.first_choices),
+        download(device.finals, len(host.finals) > 0),
+        download(choices, held.wants_choices),
+        download(values, held.wants_values),
+    )
+
+
+def _backwards(queue: _Queue, host: Packed, device: Packed, terms: np.ndarray, choices: Any, values: Any) -> None:
+    spans, states, asked = host.headers["span"], host.headers["states"], set(host.queries["rounds"].tolist())
+    cells, places = queue.grid(spans * states, terms), queue.grid(spans, states)
+    queries = queue.grid(np.array([len(host.queries)]), states.max(keepdims=True))
     tables, moves = (device.headers, device.windows), (device.shifts, device.chances, choices)
-    for left in range(1, int(headers["rounds"].max()) + 1):
-        below, row = rows[(left - 1) % 2], rows[left % 2]
-        for first, count, work in parts:
-            queue.launch(
-                kernels.choose, count, work, left, first, cell_blocks, *tables, *moves, device.greatest, below, values
-            )
-        queue.launch(kernels.combine, len(places), 0, left, place_blocks, *tables, device.frequency, values, row)
+    answers, below, row = (device.answers, device.first_choices), device.row, queue.upload(host.row)
+    for left in range(1, max(asked) + 1):
+        queue.run(kernels.choose, cells, left, *tables, *moves, device.greatest, below, values)
+        queue.run(kernels.combine, places, left, *tables, device.frequency, values, row)
         if left in asked:
-            answers = device.answers, device.first_choices
-            queue.launch(
-                kernels.answer,
-                -(-len(host.queries) // THREADS),
-                0,
-                left,
-                device.queries,
-                *tables,
-                choices,
-                row,
-                *answers,
-            )
-    return [cell_blocks, place_blocks, rows]
+            queue.run(kernels.answer, queries, left, device.queries, *tables, choices, row, *answers)
+        below, row = row, below
 
 
-def _forwards(queue: _Queue, host: Packed, device: Packed, choices: Any) -> list[Any]:
-    own = host.headers[host.queries["table"]]
-    cells, places = blocks_of(own["span"] * own["states"]), blocks_of(own["span"])
-    parts = list(launches(own["outcomes"][cells[:, 0]]))
-    cell_blocks, place_blocks, moving = queue.upload(cells), queue.upload(places), queue.empty(len(host.finals))
+def _forwards(queue: _Queue, host: Packed, device: Packed, choices: Any) -> None:
+    own, moving = host.headers[host.queries["table"]], queue.empty(len(host.finals))
+    cells = queue.grid(own["span"] * own["states"], own["outcomes"])
+    places = queue.grid(own["span"], np.ones(len(own), np.int64))
     tables, moves = (device.queries, device.headers, device.windows), (device.shifts, device.chances, choices)
     for left in range(int(own["rounds"].max()), 0, -1):
-        queue.launch(kernels.lift, len(places), 0, left, place_blocks, *tables, device.finals, moving)
-        for first, count, work in parts:
-            queue.launch(
-                kernels.spread,
-                count,
-                work,
-                left,
-                first,
-                cell_blocks,
-                *tables,
-                *moves,
-                device.frequency,
-                moving,
-                device.finals,
-            )
-    return [cell_blocks, place_blocks, moving]
+        queue.run(kernels.lift, places, left, *tables, device.finals, moving)
+        queue.run(kernels.spread, cells, left, *tables, *moves, device.frequency, moving, device.finals)
 
 
 def blocks_of(cells: np.ndarray) -> np.ndarray:

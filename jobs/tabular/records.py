@@ -1,6 +1,7 @@
 """A table with fixed columns, from a CSV file or a workbook."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from cutcard.jobs.tabular.case_table import check_shape, plain_name
 from cutcard.jobs.tabular.cells import Cells
@@ -37,7 +38,7 @@ def read_records(sheet: Sheet, columns: Sequence[Parameter]) -> list[Record]:
     cells = Cells(sheet, [place for column, place in places.items() if isinstance(column, Number)])
     records = []
     for line, row in rows:
-        values = {}
+        values: dict[str, Any] = {}
         for column, place in places.items():
             try:
                 values |= {column.name: cells.read(column, row[place])} if row[place] else {}

@@ -1,8 +1,8 @@
 """Solving a batch of cases. One table answers every bankroll and every shorter trip under the same rules."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import tee
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -46,15 +46,25 @@ class TripSolver:
         return self.kernels.tables_per_batch
 
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        """The kernels get all the tables, so that a GPU can take many at once."""
         needs = Needs.of(outputs)
-        plans, for_kernels = tee(plan for group in groups(cases) for plan in _plans(*group, needs))
         pieces = (
             (plan.indices[[query]], _results(cases, outputs, needs, plan, answers, query))
-            for plan, answers in zip(plans, self.kernels.fill(plan.table for plan in for_kernels), strict=True)
+            for plan, answers in self._filled(cases, needs)
             for query in range(len(plan.starts))
         )
         return pieces if needs.by_round or DISTRIBUTION.name in outputs else joined(pieces)
+
+    def _filled(self, cases: Columns, needs: Needs) -> Iterator[tuple[_Planned, Answers]]:
+        """The kernels take as many tables at a time as they like. `tee` would hold on to dozens that are done with."""
+        waiting: deque[_Planned] = deque()
+
+        def tables() -> Iterator[Table]:
+            for group in groups(cases):
+                for plan in _plans(*group, needs):
+                    waiting.append(plan)
+                    yield plan.table
+
+        return ((waiting.popleft(), answers) for answers in self.kernels.fill(tables()))
 
 
 def _plans(rules: Rules, indices: np.ndarray, starts: list[Start], needs: Needs) -> Iterator[_Planned]:

@@ -11,6 +11,9 @@ from cutcard.solver.betting.tables import packs
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.trip.table.plan import Answers, Table
 
+# In the order of launcher.Packed.
+_PACKED_ARRAYS = "shifts", "frequency", "chances", "greatest", "final"
+
 
 class CudaKernels:
     tables_per_batch = 1024
@@ -38,17 +41,9 @@ def _thread_terms(table: Table) -> int:
 def _fill_together(tables: list[Table], alone: bool) -> Iterator[Answers]:
     """`alone` is for one table that is larger than a stream's share of the memory."""
     headers, answers = _headers(tables), [Answers.before_play(table) for table in tables]
-    queries = _queries(tables)
-    packed = launcher.Packed(
-        headers,
-        queries,
-        np.concatenate([table.windows for table in tables]),
-        *(
-            _end_to_end([getattr(table, name) for table in tables])
-            for name in ("shifts", "frequency", "chances", "greatest", "final")
-        ),
-        *map(_end_to_end, zip(*answers, strict=True)),
-    )
+    arrays = [[getattr(table, name) for table in tables] for name in _PACKED_ARRAYS]
+    windows, results = np.concatenate([table.windows for table in tables]), list(zip(*answers, strict=True))
+    packed = launcher.Packed(headers, _queries(tables), windows, *map(_end_to_end, [*arrays, *results]))
     held = launcher.Held(
         choice_count=sum(table.choices.size for table in tables),
         choice_type=np.result_type(*{table.choices.dtype for table in tables}),
@@ -66,7 +61,7 @@ def _fill_together(tables: list[Table], alone: bool) -> Iterator[Answers]:
     with turns.take(alone) as stream, memory_errors():
         filled = launcher.fill_tables(packed, held, np.array([*map(_thread_terms, tables)]), stream, check_stop)
 
-    for flat, parts in zip(filled, zip(*answers, strict=True), strict=False):
+    for flat, parts in zip((filled.answers, filled.first_choices, filled.finals), results, strict=True):
         _copy_back(flat, _starts([part.size for part in parts]), parts)
     if held.wants_choices:
         _copy_back(filled.choices, headers["choices_at"], [table.choices for table in tables])

@@ -33,6 +33,8 @@ MAX_TERMS = 5 * 10**12
 _MOST_WEALTH = 2**53
 # What one wealth costs without a scan, in terms of a scan's multiply-adds for one stake.
 _STAKES_WORTH = {CONCAVE: 100, RULE: 4}
+# Beside what is kept for each round: for a state at a wealth; and for a wealth, in six rows with their margins.
+_SCRATCH_BYTES, _BYTES_PER_WEALTH = 32, 3 * 6 * 8
 # Exponents to try in the bound, times the greatest change of wealth.
 _EXPONENTS = np.geomspace(1e-4, 300, 50)
 
@@ -73,7 +75,7 @@ def shape_of(rules: Rules, starts: Sequence[Start], needs: Needs) -> Shape:
     ceiling = min(rules.cap, richest + gain * (2 if needs.by_round else 1))
     lows, highs = _reach(rules, starts, ceiling)
     if needs.by_round:  # where play comes to an end of the table, people expect the policy to go there in every round
-        ends = [0] if lows[0] < rules.least_playing else []
+        ends = [int(lows[0])] if lows[0] < rules.least_playing else []
         ends += [end] if (end := min(rules.cap, rules.goal)) <= highs[0] else []
         lows, highs = _reach(rules, [*starts, *(Start(rounds, end) for end in ends)], ceiling)
 
@@ -86,14 +88,13 @@ def shape_of(rules: Rules, starts: Sequence[Start], needs: Needs) -> Shape:
 
 
 def size_of(rules: Rules, shape: Shape, needs: Needs) -> Size:
-    (states, outcomes), step = rules.wager.chances.shape, shape.step
-    playing = shape.widths(rules)
-    span, row = float(playing.max(initial=1)), (shape.highs[0] - shape.lows[0]) / step + 1
+    (states, outcomes), playing = rules.wager.chances.shape, shape.widths(rules)
+    span, row = float(playing.max(initial=1)), (shape.highs[0] - shape.lows[0]) / shape.step + 1
     choices = max(shape.top_stake - rules.min_bet, 0) // rules.bet_step + 2
     keeps_choices = rules.method != RULE and needs.distribution
     per_cell = keeps_choices * (1 if choices <= 256 else 4) + BYTES_PER_KEPT_MOVE * needs.policy
     per_cell += 2 * 8 * needs.value_function
-    size = states * span * (per_cell * shape.rounds + 32) + 3 * 8 * 6 * row + 8 * choices * outcomes
+    size = states * span * (per_cell * shape.rounds + _SCRATCH_BYTES) + _BYTES_PER_WEALTH * row + 8 * choices * outcomes
     # Stakes are limited by the wealth, or else by the rules.
     tried = np.minimum(shape.highs[1:] / float(2 * rules.cover * rules.bet_step) + 2, choices)
     return Size(size, states * outcomes * float((playing * _STAKES_WORTH.get(rules.method, tried)).sum()))
@@ -113,10 +114,8 @@ def _reach(rules: Rules, starts: Sequence[Start], ceiling: Any) -> tuple[np.ndar
     lows, highs = np.empty((2, max(joining) + 1), np.int64)
     low = high = joining[max(joining)][0]
     for left, next_left in pairwise([*sorted(joining, reverse=True), 0]):
-        rounds = slice(next_left, left + 1)
-        _widen(
-            rules, min(low, *joining[left]), max(high, *joining[left]), ceiling, lows[rounds][::-1], highs[rounds][::-1]
-        )
+        low, high, between = min(low, *joining[left]), max(high, *joining[left]), slice(next_left, left + 1)
+        _widen(rules, low, high, ceiling, lows[between][::-1], highs[between][::-1])
         low, high = int(lows[next_left]), int(highs[next_left])
     return lows, highs
 
@@ -124,21 +123,21 @@ def _reach(rules: Rules, starts: Sequence[Start], ceiling: Any) -> tuple[np.ndar
 def _widen(rules: Rules, low: int, high: int, ceiling: Any, lows: np.ndarray, highs: np.ndarray) -> None:
     """Fill `lows` and `highs` by rounds played: one at a time while the greatest stake grows, and then all at once."""
     top_stake = top_stake_at(rules)
-    greatest = top_stake(min(ceiling, _MOST_WEALTH))
+    greatest, least_playing = top_stake(min(ceiling, _MOST_WEALTH)), rules.least_playing
     for played in range(len(lows)):
-        stake = top_stake(high)
+        stake, left = top_stake(high), len(lows) - 1 - played
         loss, win = -times(-stake, rules.wager.worst_loss), times(stake, rules.wager.best_win)
-        rounds = len(lows) - 1 - played
-        is_steady = stake == greatest or not win or not rounds
-        highest = max(high, min(high + (rounds if is_steady else 1) * win, rules.goal - 1 + win, ceiling))
+        is_steady = stake == greatest or not win or not left
+        rounds = left if is_steady else 1
+        lowest = min(low, max(low - rounds * loss, least_playing - loss, 0))
+        highest = max(high, min(high + rounds * win, rules.goal - 1 + win, ceiling))
         if highest > _MOST_WEALTH:
             raise TooLargeError("its wealth can grow past any table")
         if is_steady:
-            lows[played:] = np.maximum(low - np.arange(rounds + 1) * min(loss, low), 0)
-            highs[played:] = np.minimum(high + np.arange(rounds + 1.0) * win, highest)
+            lows[played:] = np.maximum(low - np.arange(left + 1.0) * loss, lowest)
+            highs[played:] = np.minimum(high + np.arange(left + 1.0) * win, highest)
             return
-        lows[played], highs[played] = low, high
-        low, high = max(low - loss, 0), highest
+        lows[played], highs[played], low, high = low, high, lowest, highest
 
 
 def _greatest_gain(rules: Rules, rounds: int) -> float:

@@ -86,8 +86,17 @@ def _work(table: Table, every_move: int | None) -> Work:
         layers = layers.copy()
         layers["first_kept"] = 0
     return Work(
-        *(layers, table.queries, table.first_query, table.winnings, table.winnings.astype(float)),
-        *(table.min_bet, table.goal, table.margin, table.red_only, table.planes, orders()),
+        layers,
+        table.queries,
+        table.first_query,
+        table.winnings,
+        table.winnings.astype(float),
+        min_bet=table.min_bet,
+        goal=table.goal,
+        margin=table.margin,
+        red_only=table.red_only,
+        planes=table.planes,
+        orders=orders(),
         rows=np.zeros(2 * table.layer_size),
         answers=np.zeros((len(table.queries), MOVE + 1)),
         bets=np.empty((len(layers), max(layers["states"].tolist()), 2), np.int64),
