@@ -7,7 +7,7 @@ from cutcard.jobs.tabular.case_table import check_shape, plain_name
 from cutcard.jobs.tabular.cells import Cells
 from cutcard.jobs.tabular.sheets import Sheet
 from cutcard.solver.core.data_files import Record
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.parameters import Number, Parameter
 
 
@@ -16,7 +16,7 @@ def header_score(columns: Sequence[Parameter], cells: list[str]) -> int:
 
 
 def read_records(sheet: Sheet, columns: Sequence[Parameter]) -> list[Record]:
-    """Further columns are taken for the user's notes, unless one of `columns` is absent and may be misspelt there."""
+    """Further columns are taken for the user's notes."""
     rows, (header_row, header) = list(sheet.rows()), sheet.header
     names, known = [plain_name(cell) for cell in header], [column.name for column in columns]
     for column in columns:
@@ -27,9 +27,6 @@ def read_records(sheet: Sheet, columns: Sequence[Parameter]) -> list[Record]:
                 f"{sheet.place(header_row)}: there is no column {show(column.name)}. "
                 f"Start the table with a header of these columns: {', '.join(known)}."
             )
-    for name in names:
-        if name and name not in known and not set(known) <= set(names):
-            raise InputError(f"{sheet.place(header_row)}: the table has no column {show(name)}. {suggest(name, known)}")
     if not rows:
         raise InputError(f"{sheet.source}: there are no rows under the header. Add some.")
     check_shape(sheet, rows, len(rows))

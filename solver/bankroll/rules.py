@@ -57,11 +57,13 @@ class Rules(NamedTuple):
 
 
 def starts_of(cases: Columns) -> np.ndarray:
-    starts = np.empty(len(cases["red"]), START)
-    swaps = (cases["bet_on"] == "black") & (cases["objective"] != "stop")
-    starts["red"], starts["black"] = np.where(swaps, (cases["black"], cases["red"]), (cases["red"], cases["black"]))
-    starts["bankroll"] = cases["bankroll"]
-    return starts
+    """With the colours swapped where only black may be bet on."""
+    rows = zip(*(cases[name].tolist() for name in ("red", "black", "bankroll", "bet_on", "objective")), strict=True)
+    starts = [
+        (black, red, bankroll) if bet_on == "black" and objective != "stop" else (red, black, bankroll)
+        for red, black, bankroll, bet_on, objective in rows
+    ]
+    return np.array(starts, START)
 
 
 def groups(cases: Columns) -> Iterator[tuple[Rules, np.ndarray, np.ndarray]]:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -52,7 +53,8 @@ class StatesFile(DataFile):
         for record in records:
             if not {"outcome", "chance"} <= record.values.keys():
                 raise InputError(f"{record.place}: this row lacks an outcome or a chance. Fill it in, or remove it.")
-            by_state.setdefault(state := record.values.get("state", state), []).append(record)
+            state = unicodedata.normalize("NFC", record.values.get("state", state))
+            by_state.setdefault(state, []).append(record)
         if len(by_state) > MAX_STATES:
             raise InputError(f"{source}: has {len(by_state):,} states, and the limit is {MAX_STATES:,}. Join some.")
         states = {state: _state(state, rows, len(by_state) == 1) for state, rows in by_state.items()}
@@ -78,7 +80,8 @@ class StatesFile(DataFile):
 
 def _value(name: str, source: str, states: Mapping[str, State]) -> str:
     """`complete` parts the wager and the name again."""
-    check_total((state.frequency for state in states.values()), f"{source}: the states' frequencies")
+    named = f"{source}: the frequencies of the {len(states)} states {show(list(states))}"
+    check_total((state.frequency for state in states.values()), named)
     for label, state in states.items():
         check_total(state.chances.values(), f"{source}: the chances of the state {show(label)}")
     return f"{packed(states)}\0{name}"
@@ -87,7 +90,7 @@ def _value(name: str, source: str, states: Mapping[str, State]) -> str:
 def _state(name: str, rows: list[Record], is_alone: bool) -> State:
     frequency = _agreed(name, rows, "frequency", 1.0 if is_alone else math.nan)
     if math.isnan(frequency):
-        raise InputError(f"{rows[0].place}: the state {show(name)} has no frequency. Give its share of the rounds.")
+        raise InputError(f"{rows[0].place}: the state {show(name)} has no frequency. Give it in the column frequency.")
     chances = {row.values["outcome"]: 0.0 for row in rows}
     for row in rows:
         chances[row.values["outcome"]] += row.values["chance"]
@@ -100,6 +103,7 @@ def _agreed(name: str, rows: list[Record], column: str, default: float) -> float
         if row.values[column] != given[0].values[column]:
             raise InputError(
                 f"{row.place}: the state {show(name)} has the {column} {row.values[column]:.12g} here, and "
-                f"{given[0].values[column]:.12g} above. Give the same in each of its rows."
+                f"{given[0].values[column]:.12g} above. Give the same in each of its rows, or tell the states apart "
+                "in the column state."
             )
     return given[0].values[column] if given else default

@@ -45,7 +45,8 @@ def path(tmp_path_factory):
     [
         "\ufeffMy table;;;\nState;Frequency;Outcome;Chance\ncold;0,75;-1;0,55\ncold;0,75;1,5;0,45\n"
         "=hot$x$;0,25;\u22121;0,4\n=hot$x$;0,25;1,5;0,6\n",
-        "chance,outcome,state,frequency\n55%,-1,cold,3/4\n45%,3:2,,\n40%,-1,=hot$x$,25%\n30%,3 to 2,,\n30%,1.5,,\n",
+        "chance,outcome,notes,state,frequency\n55%,-1,a loss,cold,3/4\n45%,3:2,,,\n"
+        "40%,-1,,=hot$x$,25%\n30%,3 to 2,,,\n30%,1.5,,,\n",
     ],
 )
 def test_a_table_as_people_save_it(text, tmp_path):
@@ -68,13 +69,13 @@ def test_a_workbook(tmp_path):
     ("old", "new", "message"),
     [
         ("0.55", "0.5", "states.csv: the chances of the state 'cold' add up to 0.95"),
-        ("0.75", "0.7", "states.csv: the states' frequencies add up to 0.95"),
+        ("0.75", "0.7", "states.csv: the frequencies of the 2 states .*cold.* add up to 0.95"),
         ("0.75,1.5", "0.7,1.5", "line 3: the state 'cold' has the frequency 0.7 here, and 0.75 above"),
         (",0.25,", ",,", "line 4: the state .* has no frequency"),
         ("0.45", "often", "line 3, column chance: chance must be a number"),
         ("0.45", "", "line 3: this row lacks an outcome or a chance"),
         ("chance", "odds", "line 1: there is no column 'chance'"),
-        ("frequency", "frequncy", "Did you mean 'frequency'"),
+        ("frequency", "frequncy", "line 2: .* in the column frequency"),
     ],
 )
 def test_a_wrong_table_is_explained(old, new, message, tmp_path):
