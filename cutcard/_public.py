@@ -8,6 +8,7 @@ from cutcard._games.blackjack.counting import betting_correlation, count_table
 from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
 from cutcard._games.blackjack.rules import format_rules, parse_rules
 from cutcard._games.blackjack.saved_charts import save_chart
+from cutcard._games.counting.index_lists import save_indices
 from cutcard._games.poker.results import poker_strategy
 from cutcard._results.export import export
 from cutcard._results.frames import to_frame, unstack
@@ -51,6 +52,7 @@ __all__ = [
     "poker_strategy",
     "run",
     "save_chart",
+    "save_indices",
     "solve",
     "status",
     "to_frame",

@@ -21,6 +21,7 @@ from cutcard.solver.core.parameters import (
     Flag,
     Odds,
     Parameter,
+    Share,
     TableFile,
     Text,
     Whole,
@@ -124,6 +125,7 @@ class Strategy(TableFile):
 
 
 DECKS = Decks("decks", 6, "full decks in the shoe; inf draws with replacement", 1, MAX_DECKS, also=math.inf)
+PENETRATION = Share("penetration", None, "cards_dealt as a share of the shoe; by default 75%", 0.001, 1)
 PARAMETERS = (
     DECKS,
     Shoe("shoe", None, "cards of each rank in the shoe, in place of decks"),
@@ -163,6 +165,11 @@ PARAMETERS = (
 RULE_NAMES = tuple(each.name for each in PARAMETERS if each.name not in ("decks", "shoe", "strategy", "remove"))
 # The columns of a complete case that say how it is paid.
 RULE_COLUMNS = (*RULE_NAMES, "suit_decks")
+
+
+def cards_dealt_at(penetration: np.ndarray | float, size: np.ndarray | int) -> np.ndarray:
+    """To the nearest card."""
+    return np.maximum(np.floor(penetration * size + 0.5), 1)
 
 
 def check_given(cases: Columns, swept: Collection[str]) -> None:

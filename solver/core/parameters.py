@@ -143,6 +143,26 @@ class Number(Parameter):
 
 
 @dataclass(frozen=True)
+class OptionalNumber(Number):
+    """Where it has no default, NaN stands for a key that was left out."""
+
+    @property
+    def unset(self) -> float:
+        return math.nan if self.default is None else self.default
+
+
+@dataclass(frozen=True)
+class Share(OptionalNumber):
+    @property
+    def allowed(self) -> str:
+        return f"a share from {self.lowest} to {self.highest}, such as 0.75 or 75%"
+
+    def parse(self, value: object) -> float:
+        is_percent = isinstance(value, str) and re.fullmatch(r"[\d.]+ ?%", value)
+        return self.parse_text(str(value)) if is_percent else super().parse(value)
+
+
+@dataclass(frozen=True)
 class Odds(Number):
     """What a stake of 1 wins, which may be written as 3:2 or 6 to 5."""
 

@@ -90,7 +90,8 @@ def compare(
 
 def count(
     results: ResultArgument,
-    system: Annotated[str, typer.Option(help='Hi-Lo, KO, "Hi-Opt II", Zen, or ten tags from A to T.')] = "Hi-Lo",
+    system: Annotated[str, typer.Option(help='A name such as KO or "Hi-Opt II", or ten tags from A to T.')] = "Hi-Lo",
+    insurance: Annotated[bool, typer.Option("--insurance", help="Insure from the true count that is best.")] = False,
     where: WhereOption = None,
     partial: PartialOption = False,
     threads: ThreadsOption = None,
@@ -100,4 +101,4 @@ def count(
     from cutcard._results.selection import chosen_cases
 
     with exit_status():
-        print_counts(chosen_cases(results, partial, where), system)
+        print_counts(chosen_cases(results, partial, where), system, insurance)

@@ -1,7 +1,7 @@
 """Card counting: how well a system follows the effects of removal, and what each true count is worth."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,37 +10,13 @@ import xarray
 
 from cutcard._api import solve
 from cutcard._results.selection import Results, column, has_parameter, need, with_case_axis
-from cutcard.solver.blackjack.cards import DECKS
+from cutcard.solver.blackjack.cards import ACE, DECKS, TEN
 from cutcard.solver.blackjack.parameters import RULE_NAMES, STRATEGIES
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.blackjack.systems import System, correlation, tags_of
+from cutcard.solver.core.errors import InputError
 
-# From A to T.
-SYSTEMS = {
-    "Hi-Lo": (-1, 1, 1, 1, 1, 1, 0, 0, 0, -1),
-    "KO": (-1, 1, 1, 1, 1, 1, 1, 0, 0, -1),
-    "Hi-Opt II": (0, 1, 1, 2, 2, 1, 1, 0, 0, -2),
-    "Zen": (-1, 1, 1, 2, 2, 2, 1, 0, 0, -2),
-}
-System = str | Sequence[float]
-
-
-def tags_of(system: System) -> np.ndarray:
-    def key(name: str) -> str:
-        return re.sub(r"[\s_-]", "", name.lower()).replace("opt2", "optii")
-
-    given: Any = system
-    if isinstance(system, str):
-        given = {key(name): tags for name, tags in SYSTEMS.items()}.get(key(system), re.findall(r"[^\s,]+", system))
-    try:
-        tags = np.array(given, float)
-    except (TypeError, ValueError):
-        tags = np.empty(0)
-    if tags.shape != (10,) or not (np.abs(tags) <= 1000).all() or not np.ptp(tags):
-        raise InputError(
-            f"{show(system)} is no counting system. Give one of {', '.join(SYSTEMS)}, or ten tags from A to T, "
-            "not all the same and none past 1,000."
-        )
-    return tags
+# Insurance may start at any true count from 0 to this.
+_MOST_INDEX = 100
 
 
 def betting_correlation(system: System, **parameters: Any) -> float:
@@ -50,8 +26,7 @@ def betting_correlation(system: System, **parameters: Any) -> float:
     effects = result.removal_effect.values
     if not np.ptp(effects) > 0:
         raise InputError("a betting correlation needs a finite shoe that has every rank and cannot run out.")
-    spread = np.cov(tags, effects, fweights=DECKS[result.deck.item()])
-    return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]))
+    return float(correlation(tags, effects, DECKS[result.deck.item()]))
 
 
 def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
@@ -67,20 +42,24 @@ def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
     return rules | {"strategy": rules.get("strategy") if rules.get("strategy") in STRATEGIES else "total"}
 
 
-def count_table(results: Results, system: System = "Hi-Lo") -> pandas.DataFrame:
+def count_table(results: Results, system: System = "Hi-Lo", *, insurance: bool = False) -> pandas.DataFrame:
     """By true count, rounded down: the shoes, their frequency and their mean `round_ev`, with standard errors.
 
-    The true count is the running count for each deck left. An unbalanced count is first corrected for its drift.
+    The true count is the running count for each deck left. An unbalanced count is first corrected for its drift. With
+    `insurance`, that is taken from the true count on that is best for these shoes, which is `attrs["insurance_index"]`.
     """
     tables, tags = with_case_axis(results), tags_of(system)
     deck = DECKS[rules_of_sample(tables).get("deck", "standard")]
     values, shoes = need(tables, "round_ev").values, tables.shoe.values
     if unknown := int(np.isnan(values).sum()):
         raise InputError(f"{unknown:,} of these shoes may run out, and have no value. Leave more cards in them.")
-    true_counts = np.floor(tags @ deck - deck.sum() * (shoes @ tags) / shoes.sum(axis=1) + 1e-9).astype(int)
+    if insurance:
+        index, gains = _best_insurance(shoes, tags, deck)
+        values = values + gains
+    true_counts = _true_counts(shoes @ tags, shoes.sum(axis=1), tags, deck)
     groups = pandas.Series(values).groupby(pandas.Index(true_counts, name="true_count"))
     frequency = groups.size() / len(values)
-    return pandas.DataFrame(
+    table = pandas.DataFrame(
         {
             "shoes": groups.size(),
             "frequency": frequency,
@@ -88,3 +67,34 @@ def count_table(results: Results, system: System = "Hi-Lo") -> pandas.DataFrame:
         }
         | {"advantage": groups.mean(), "advantage_se": groups.sem()}
     )
+    if insurance:
+        table.attrs["insurance_index"] = index
+    return table
+
+
+def _true_counts(tags_left: np.ndarray, cards_left: np.ndarray, tags: np.ndarray, deck: np.ndarray) -> np.ndarray:
+    return np.floor(tags @ deck - deck.sum() * tags_left / cards_left + 1e-9).astype(int)
+
+
+def _best_insurance(shoes: np.ndarray, tags: np.ndarray, deck: np.ndarray) -> tuple[int, np.ndarray]:
+    """The index, and what it adds to each shoe's round. The decision counts the hand and the ace."""
+    left, size, tags_left = shoes.T.astype(float), shoes.sum(axis=1).astype(float), shoes @ tags - tags[ACE]
+
+    def offers() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each hand: the true count, and the value of insurance times the chance of being offered it."""
+        for one, other in product(range(10), repeat=2):
+            ways = left[ACE] * (left[one] - (one == ACE)) * (left[other] - (other == ACE) - (other == one))
+            is_ten = (left[TEN] - (one == TEN) - (other == TEN)) / (size - 3)
+            counts = _true_counts(tags_left - tags[one] - tags[other], size - 3, tags, deck)
+            yield counts, ways / (size * (size - 1) * (size - 2)) * (3 * is_ten - 1) / 2
+
+    by_count = sum(
+        np.bincount((counts + 1).clip(0, _MOST_INDEX + 1), gains, _MOST_INDEX + 2) for counts, gains in offers()
+    )
+    index = int(np.cumsum(np.flip(by_count))[::-1][1:].argmax())
+    return index, sum((gains * (counts >= index) for counts, gains in offers()), np.zeros(len(shoes)))
+
+
+def insurance_words(table: pandas.DataFrame) -> str:
+    index = table.attrs.get("insurance_index")
+    return "no insurance" if index is None else f"insurance from a true count of {index:+d}"

@@ -24,6 +24,11 @@ class Chart(NamedTuple):
     sections: dict[str, dict[str, list[str]]]
     notes: list[str]
 
+    @property
+    def codes(self) -> set[str]:
+        """A cell's code may be followed by a note of its own."""
+        return {code for rows in self.sections.values() for row in rows.values() for code in row}
+
 
 def first_decisions(case: xarray.Dataset) -> xarray.DataArray:
     """Codes by hand and upcard. A double says, where that is known, whether to hit or stand otherwise."""
@@ -40,7 +45,7 @@ def strategy_chart(case: xarray.Dataset) -> Chart:
     chart, notes = in_card_order(playable.chart), [f"{playable.worth(case)}."]
     if playable.exceptions:
         notes.append(f"Knowing the very cards, it is better to {'; '.join(playable.exceptions)}.")
-    return Chart(_first_sections(chart) | _further_sections(chart), notes)
+    return Chart(_first_sections(chart) | further_sections(chart), notes)
 
 
 def in_card_order(chart: np.ndarray) -> np.ndarray:
@@ -58,7 +63,7 @@ def section_title(chart: np.ndarray, kind: str, section: Section) -> str:
     return f"{kind} ({words}{' or more' * (section.cards == most_cards > 2)})" if words else kind
 
 
-def _further_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
+def further_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
     """Equal rows that are neighbours are joined."""
     sections: dict[str, dict[str, list[str]]] = {}
     for section in SECTIONS[1:]:
@@ -92,7 +97,7 @@ def _first_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
 
 
 def legend(chart: Chart) -> list[str]:
-    used = {code for rows in chart.sections.values() for row in rows.values() for code in row}
+    used = {code.split()[0] for code in chart.codes} & {*CODES, "R"}
     after_double = ["once doubled, D is redouble and R is rescue"] * any("doubled" in title for title in chart.sections)
     return [
         f"{code} {MEANINGS[code[0]]}"

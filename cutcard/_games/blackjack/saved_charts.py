@@ -2,6 +2,7 @@
 
 import csv
 import os
+from pathlib import Path
 
 import numpy as np
 import xarray
@@ -16,14 +17,18 @@ from cutcard.solver.core.errors import InputError, as_path
 from cutcard.storage.replacing import replacing
 
 
+def check_csv_target(path: Path, force: bool) -> None:
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: this is saved as CSV. End the name with .csv.")
+    check_target(path, force)
+
+
 def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = False) -> None:
     """Write one case's chart, or else the best one for its shoe, under a line that says what it is worth.
 
     Each total has its own row, since a spreadsheet would take a range such as 5-8 for a date.
     """
-    if (path := as_path(path, "path")).suffix.lower() != ".csv":
-        raise InputError(f"{path}: a chart is saved as CSV. End the name with .csv.")
-    check_target(path, force)
+    check_csv_target(path := as_path(path, "path"), force)
     if (case := only_case(with_case_axis(results))).attrs["game"] != "blackjack":
         raise InputError("these are not results of blackjack, which alone has charts. Give some that are.")
     playable = playable_chart(case)

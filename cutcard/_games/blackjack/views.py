@@ -5,7 +5,7 @@ import xarray
 from rich.text import Text
 
 from cutcard._games.blackjack import grids
-from cutcard._games.blackjack.counting import betting_correlation, count_table, rules_of_sample
+from cutcard._games.blackjack.counting import betting_correlation, count_table, insurance_words, rules_of_sample
 from cutcard._results.presentation import caption
 from cutcard._results.selection import as_text, column, only_case, varied
 from cutcard._results.terminal import Cell, number, print_table, say
@@ -28,13 +28,19 @@ def print_split(tables: xarray.Dataset) -> None:
 
 
 def print_chart(tables: xarray.Dataset) -> None:
-    chart = grids.strategy_chart(only_case(tables))
-    width = max(6, *map(len, chart.sections))
+    print_sections(grids.strategy_chart(only_case(tables)))
+
+
+def print_sections(chart: grids.Chart) -> None:
+    width, longest = max(6, *map(len, chart.sections)), max(3, *map(len, chart.codes))
     for section, rows in chart.sections.items():
         cells: list[list[Cell]] = [
             [
                 f"{label:<{width}}",
-                *(Text(f" {code:<3}", f"black on {grids.COLOURS.get(code[0], 'white')}") for code in codes),
+                *(
+                    Text(f" {code.replace(' ', '/'):<{longest}}", f"black on {grids.COLOURS.get(code[0], 'white')}")
+                    for code in codes
+                ),
             ]
             for label, codes in rows.items()
         ]
@@ -60,9 +66,10 @@ def print_differences(tables: xarray.Dataset) -> None:
     say(f"{len(rows)} of {one.size} first decisions differ.")
 
 
-def print_counts(tables: xarray.Dataset, system: str) -> None:
-    table, rules = count_table(tables, system), rules_of_sample(tables)
-    say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}", *caption(tables))
+def print_counts(tables: xarray.Dataset, system: str, insurance: bool) -> None:
+    table, rules = count_table(tables, system, insurance=insurance), rules_of_sample(tables)
+    say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}; {insurance_words(table)}")
+    say(*caption(tables))
     rows = [
         [f"{count:+d}", f"{shoes:,}", *(number(100 * share, 4, "") for share in shares)]
         for count, shoes, *shares in table.itertuples()

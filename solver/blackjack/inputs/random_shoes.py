@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from cutcard.solver.blackjack.cards import DECKS
-from cutcard.solver.blackjack.parameters import MAX_DECKS
+from cutcard.solver.blackjack.parameters import MAX_DECKS, PENETRATION, cards_dealt_at
 from cutcard.solver.core.columns import Columns, equals, repeated
 from cutcard.solver.core.errors import CaseError, InputError, show, suggest
 from cutcard.solver.core.parameters import Whole
 
-_KEYS = ("count", "decks", "cards_left", "seed")
+_KEYS = ("count", "decks", "cards_left", "penetration", "seed")
 _DECKS_TABULATED = 16
 _CELLS_AT_ONCE = 2**17
 _FEW_SHOES, _MOST_KEPT = 4096, 4_000_000
@@ -27,12 +27,14 @@ class RandomShoes:
     cards_left: range
     seed: int
     deck: str = field(default="standard", repr=False)
+    # `cards_left` stands for a share of the shoe, and so is smaller for Spanish decks.
+    is_share: bool = field(default=False, repr=False)
 
     keys = ("decks", "shoe")
 
     def columns(self, indices: np.ndarray, cases: Columns) -> Columns:
         if (spanish := equals(cases["deck"], "spanish")).any():
-            if self.cards_left[-1] > (most := self.decks * DECKS["spanish"].sum()):
+            if self._spanish.cards_left[-1] > (most := self.decks * DECKS["spanish"].sum()):
                 problem = f"cards_left goes up to {self.cards_left[-1]}, and {self.decks} Spanish decks have {most}"
                 raise CaseError(int(spanish.argmax()), f"{problem}. Lower it in [shoes].")
             shoes = self._spanish._shoes(indices)
@@ -44,7 +46,9 @@ class RandomShoes:
 
     @cached_property
     def _spanish(self) -> "RandomShoes":
-        return replace(self, deck="spanish")
+        size = self.decks * int(DECKS["spanish"].sum())
+        cards_left = _dealt_to(len(self.cards_left) / self.cards_left[-1], size) if self.is_share else self.cards_left
+        return replace(self, deck="spanish", cards_left=cards_left)
 
     def _shoes(self, indices: np.ndarray) -> np.ndarray:
         # A run asks for every shoe three times, so a job of moderate size keeps them once it has asked for many.
@@ -128,18 +132,28 @@ def read_shoes(table: Mapping[str, Any]) -> RandomShoes:
     for key in table:
         if key not in _KEYS:
             raise InputError(f"shoes has no key {show(key)}. {suggest(key, _KEYS)}")
-    if missing := [key for key in ("count", "cards_left") if key not in table]:
-        raise InputError(f"shoes needs {missing[0]}, as in count = 1000 and cards_left = {{ from = 78, to = 312 }}.")
+    if "count" not in table or ("cards_left" in table) == ("penetration" in table):
+        example = "count = 1000 and penetration = 0.75, or cards_left = { from = 78, to = 312 }"
+        raise InputError(f"shoes needs count, and one of penetration and cards_left, as in {example}.")
+    count, decks = _whole("count", table["count"], 1, 10**9), _whole("decks", table.get("decks", 6), 1, MAX_DECKS)
+    if is_share := "penetration" in table:
+        cards_left = _dealt_to(PENETRATION.parse(table["penetration"]), 52 * decks)
+    else:
+        cards_left = _span(table["cards_left"], 52 * decks)
+    return RandomShoes(count, decks, cards_left, _whole("seed", table.get("seed", 0), 0, 2**53 - 1), is_share=is_share)
 
-    def whole(name: str, value: object, least: int, most: int) -> int:
-        return int(Whole(name, None, "", least, most).parse(value))
 
-    decks, span = whole("decks", table.get("decks", 6), 1, MAX_DECKS), table["cards_left"]
-    span = span if isinstance(span, dict) else {"from": span, "to": span}
+def _whole(name: str, value: object, least: int, most: int) -> int:
+    return int(Whole(name, None, "", least, most).parse(value))
+
+
+def _dealt_to(penetration: float, size: int) -> range:
+    return range(size - int(cards_dealt_at(penetration, size)) + 1, size + 1)
+
+
+def _span(given: Any, size: int) -> range:
+    span = given if isinstance(given, dict) else {"from": given, "to": given}
     if not {"from", "to"} <= span.keys() <= {"from", "to", "step"}:
         raise InputError("cards_left must be a number, or a range such as { from = 78, to = 312 }.")
-    least, most = sorted(whole("cards_left", span[end], 1, 52 * decks) for end in ("from", "to"))
-    cards_left = range(least, most + 1, whole("the step of cards_left", span.get("step", 1), 1, 52 * decks))
-    return RandomShoes(
-        whole("count", table["count"], 1, 10**9), decks, cards_left, whole("seed", table.get("seed", 0), 0, 2**53 - 1)
-    )
+    least, most = sorted(_whole("cards_left", span[end], 1, size) for end in ("from", "to"))
+    return range(least, most + 1, _whole("the step of cards_left", span.get("step", 1), 1, size))

@@ -1,0 +1,1 @@
+"""Counting for people: its command, tables and plots."""

@@ -1,0 +1,40 @@
+"""Cases of counting, in words."""
+
+import pandas
+import xarray
+
+from cutcard._games.blackjack import rules
+from cutcard._results.selection import as_text, column
+
+
+def count_name(case: xarray.Dataset) -> str:
+    is_unbalanced = "tags" in case and abs(case.tags.values @ case.shoe.values) > 1e-9
+    return "running count" if is_unbalanced or case.start_count.item() else "true count"
+
+
+def signed(count: float) -> str:
+    return f"{count:+g}" if count else "0"
+
+
+def money(amount: float) -> str:
+    return f"{amount:,.2f}".removesuffix(".00")
+
+
+def describe(tables: xarray.Dataset) -> str:
+    """What these cases share."""
+    names = "system", "cards_dealt", "indices", "top_indices", "spread", "ramp", "min_count"
+    values = {name: pandas.unique(column(tables, name)) for name in names}
+    shared = {name: as_text(each[0]) for name, each in values.items() if len(each) == 1}
+    words = [shared.get("system"), f"{shared['cards_dealt']} cards dealt" if "cards_dealt" in shared else None]
+    if "indices" in shared and "top_indices" in shared:
+        best = (
+            "the best indices" if shared["top_indices"] == "0" else f"the {shared['top_indices']} most valuable indices"
+        )
+        words.append({"none": "no indices", "best": best}.get(shared["indices"], f"the indices of {shared['indices']}"))
+    if shared.get("ramp"):
+        words.append(f"the ramp {shared['ramp']}")
+    elif "ramp" in shared and "spread" in shared:
+        words.append(f"a spread of {shared['spread']}")
+    if shared.get("min_count", "-20") != "-20":
+        words.append(f"no bet below {shared['min_count']}")
+    return f"{rules.describe(tables)}; {', '.join(filter(None, words))}".removesuffix("; ")

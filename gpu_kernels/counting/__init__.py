@@ -1,0 +1,1 @@
+"""Sums over the states of a counted shoe."""

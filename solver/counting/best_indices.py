@@ -1,0 +1,166 @@
+"""What changing one cell of the chart gains, from each count on; and from that, the best indices and their worth.
+
+A change gains, on each hand that it applies to, the difference between two ways of playing that hand on by the chart.
+A decision counts the hand's own cards, so hands are kept apart by how many cards they show and by the sum of the tags.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby, permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import ACE, PAIRS
+from cutcard.solver.blackjack.strategy import charts
+from cutcard.solver.blackjack.strategy.charts import FIRST_PAIR_ROW, ROWS, SPLIT
+from cutcard.solver.core.cancel import check_stop
+from cutcard.solver.counting.chances import tables_of
+from cutcard.solver.counting.hands import Player, cards_of, changed, merged
+from cutcard.solver.counting.indices import (
+    AS_CHART,
+    CODES,
+    INSURANCE_ROW,
+    INSURES,
+    SURRENDER_ROW,
+    SURRENDERS,
+    Index,
+    Indices,
+)
+from cutcard.solver.counting.kernels.interface import Corners, Entries
+from cutcard.solver.counting.setting import Setting
+from cutcard.solver.counting.states import COUNTS
+from cutcard.solver.counting.terms import batches_of
+
+# Every state reaches this count.
+_ALWAYS = -1e6
+# A play gets an index if that gains this much of a flat bet a round.
+LEAST_GAIN = 1e-9
+# Gains that differ by less than this are equal.
+_ROUNDING = 1e-14
+# The first and last rows, and the plays that are tried there.
+_TRIED = (
+    ("hard 4", "hard 11", "H Dh"),
+    ("hard 12", "hard 17", "S H"),
+    ("soft 12", "soft 16", "H Dh"),
+    ("soft 17", "soft 19", "S H Dh Ds"),
+    ("soft 20", "soft 20", "S Ds"),
+)
+_SURRENDERED = [*(f"hard {total}" for total in range(12, 18)), "6,6", "7,7", "8,8"]
+_SURRENDERED_EARLY = [*(f"hard {total}" for total in range(4, 8)), "2,2", "3,3"]
+
+
+class Change(NamedTuple):
+    row: int
+    upcard: int
+    code: int
+
+    @property
+    def kind(self) -> tuple[int, bool, int]:
+        """No hand is touched by two changes of one kind."""
+        return self.row // SURRENDER_ROW, self.row % SURRENDER_ROW >= FIRST_PAIR_ROW, self.code
+
+
+class Gains(NamedTuple):
+    counts: list[float]
+    # For each change: [count], with _ALWAYS last.
+    from_count: dict[Change, np.ndarray]
+
+    def of_sides(self, row: int, upcard: int, at_or_above: int, below: int) -> np.ndarray:
+        """[count]: with that as the index."""
+        upper, lower = (self.from_count[Change(row, upcard, code)] for code in (at_or_above, below))
+        return (upper + lower[-1] - lower)[:-1]
+
+    def of(self, index: Index) -> float:
+        return float(
+            self.of_sides(index.row, index.upcard, index.at_or_above, index.below)[self.counts.index(index.threshold)]
+        )
+
+
+def worth_of(setting: Setting, indices: Iterable[Indices], weights: list[np.ndarray]) -> list[Gains]:
+    """For each table of weights, what is needed to value any of these indices."""
+    every = {index for each in indices for index in each}
+    changes = {Change(row, upcard, code) for row, upcard, _, *codes in every for code in codes}
+    return _gains(setting, changes, sorted({index.threshold for index in every}), weights)
+
+
+def search(setting: Setting, weights: list[np.ndarray]) -> list[Gains]:
+    """Likewise, for any index that `best_of` may give."""
+    changes = [Change(*cell, code) for cell, codes in _plays_tried(setting) for code in codes]
+    return _gains(setting, changes, COUNTS.astype(float).tolist(), weights)
+
+
+def best_of(setting: Setting, gains: Gains) -> Indices:
+    found = []
+    for cell, codes in _plays_tried(setting):
+        sides = [(INSURES, AS_CHART)] if cell[0] == INSURANCE_ROW else list(permutations(codes, 2))
+        table = np.array([gains.of_sides(*cell, *each) for each in sides])
+        if table.max() >= LEAST_GAIN:
+            # Of equals, the first plays and the count nearest to 0.
+            side, place = min(
+                np.argwhere(table >= table.max() - _ROUNDING).tolist(), key=lambda at: (at[0], abs(COUNTS[at[1]]))
+            )
+            found.append(Index(*cell, gains.counts[place], *sides[side]))
+    return tuple(found)
+
+
+def _plays_tried(setting: Setting) -> Iterator[tuple[tuple[int, int], list[int]]]:
+    """By cell. The chart's own play comes first, so that it is written out wherever that changes nothing."""
+    is_split = setting.player().play.first.actions[0, PAIRS] == SPLIT
+    tried = {row: plays for first, last, plays in _TRIED for row in range(ROWS.index(first), ROWS.index(last) + 1)}
+    for upcard in range(10):
+        for pair in range(10 * setting.allowed.split):
+            tried[FIRST_PAIR_ROW + pair] = "S H Dh" if is_split[pair, upcard] else "P"
+        for row, plays in tried.items():
+            own = charts.CODES[setting.chart[row, upcard]].removeprefix("R").capitalize()
+            yield (row, upcard), [*dict.fromkeys(map(CODES.index, [own, *plays.split()])), AS_CHART]
+        surrendered = _SURRENDERED + _SURRENDERED_EARLY if setting.early_surrender[upcard] else _SURRENDERED
+        for row in map(ROWS.index, surrendered if setting.allowed.surrender[upcard] else ()):
+            if row < FIRST_PAIR_ROW or is_split[row - FIRST_PAIR_ROW, upcard]:
+                yield (SURRENDER_ROW + row, upcard), [SURRENDERS, AS_CHART]
+    yield (INSURANCE_ROW, ACE), [INSURES, AS_CHART]
+
+
+def _gains(setting: Setting, changes: Iterable[Change], counts: list[float], weights: list[np.ndarray]) -> list[Gains]:
+    """Each of `weights` is by state: how much a round there counts, over the state's chance."""
+    changes, player, states = sorted(changes, key=lambda each: (each.kind, each)), setting.player(), setting.states
+    hands = _differences(setting, player, changes)
+    gains = np.zeros((len(weights), len(changes), len(counts) + 1))
+    if len(hands):
+        seen, which = np.unique(np.column_stack(player.seen(hands)), axis=0, return_inverse=True)
+        hands["region"] += len(changes) * which.ravel()
+        columns = states.first_column(np.array([*counts, _ALWAYS]), seen[:, :1], seen[:, 1:])
+        regions, kernels = Corners.of(columns.reshape(-1, states.depths), len(states.running)), setting.kernels.host
+        for terms, starts, entries in batches_of(setting, player.finished(hands), lambda paid: paid.mean[..., None]):
+            for place, table in enumerate(tables_of(kernels, states.pile(states.running), terms)):
+                check_stop()
+                own = Entries(*(each[starts[place] : starts[place + 1]] for each in entries))
+                for gain, weight in zip(gains, weights, strict=True):
+                    kernels.add_gains(gain, *table, weight, own, regions)
+    return [Gains(counts, dict(zip(changes, each, strict=True))) for each in gains]
+
+
+def _differences(setting: Setting, player: Player, changes: list[Change]) -> np.ndarray:
+    """Hands with the changed action, less the same with the chart's. Each one's region is the number of its change."""
+    first, *later = (hands for hands, _ in player.decisions_after(player.first_decisions()))
+    decisions = merged(first[:0], *later)
+    has_two_cards = cards_of(decisions).sum(axis=1) == 2
+    numbers, parts = {change: number for number, change in enumerate(changes)}, [first[:0]]
+
+    def labelled(hands: np.ndarray, rows: np.ndarray, code: int) -> np.ndarray:
+        cells = zip(rows.tolist(), hands["upcard"].tolist(), strict=True)
+        return changed(hands, region=np.array([numbers[Change(*cell, code)] for cell in cells], int))
+
+    for (table, _, code), group in groupby(changes, lambda each: each.kind):
+        other = setting.player(tuple(Index(row, upcard, _ALWAYS, code, code) for row, upcard, _ in group))
+        hands = merged(other.first_decisions(), changed(first, ways=-first["ways"]))
+        choices = (other.play.first, other.play.surrender, other.play.insurance)[table]
+        parts.append(labelled(hands, other.at_first(choices, hands).rows, code))
+        for hands, choices_of in (
+            (decisions[has_two_cards], other.after_split),
+            (decisions[~has_two_cards], other.later),
+        ):
+            rows, _, (actions, _) = choices_of(hands)
+            differs = actions != hands["action"]
+            hands = labelled(hands[differs], rows[differs], code)
+            parts += [changed(hands, action=actions[differs]), changed(hands, ways=-hands["ways"])]
+    return merged(*parts)

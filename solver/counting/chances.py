@@ -1,0 +1,87 @@
+"""Q(d, r), the chance that d cards from a pile have the count r, for the pile that each term leaves of the shoe.
+
+When a card with tag t joins a pile of n - 1 cards, it is among the d with the chance d / n. So
+
+    Q_n(d, r) = (1 - d / n) * Q_n-1(d, r) + (d / n) * Q_n-1(d - 1, r - t)
+
+which only adds, and so loses no digits. Terms that start alike share most of their pile, and each then needs only a
+card or two of its own.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+# How many cards of each class.
+Term = tuple[int, ...]
+
+
+class PileKernels(Protocol):
+    def upload(self, array: np.ndarray) -> Any: ...
+
+    def add_card(self, table: Any, size: int, kept: int, drawn: int, width: int) -> Any:
+        """The sum above for a pile that now has `size` cards. Its two parts start at these columns of `table`."""
+
+
+class Pile(NamedTuple):
+    """The whole shoe by class, and the states that are wanted."""
+
+    tags: list[int]
+    sizes: list[int]
+    depths: int
+    running: range
+
+
+class Table(NamedTuple):
+    """Q for the shoe less `missing`, as [depth, column]. The first column is for the running count `start`."""
+
+    values: Any
+    start: int
+    missing: Term
+
+
+def tables_of(kernels: PileKernels, pile: Pile, terms: list[Term]) -> Iterator[tuple[Any, int]]:
+    """For distinct terms in falling order: each one's table, and its column where `pile.running` starts."""
+    running = _needed(pile, tuple(pile.sizes))
+    empty = np.zeros((pile.depths, len(running)))
+    empty[0, running.index(0)] = 1
+    for table in _descend(kernels, pile, Table(kernels.upload(empty), running.start, tuple(pile.sizes)), terms, 0):
+        yield table.values, pile.running.start - table.start
+
+
+def pile_without(kernels: PileKernels, pile: Pile, term: Term) -> np.ndarray:
+    ((values, first),) = tables_of(kernels, pile, [term])
+    return values[:, first : first + len(pile.running)]
+
+
+def _descend(kernels: PileKernels, pile: Pile, table: Table, terms: list[Term], level: int) -> Iterator[Table]:
+    """These terms agree in the classes before `level`."""
+    if len(terms) == 1:
+        yield _refilled(kernels, pile, table, terms[0], len(pile.tags))
+        return
+    most = tuple(map(max, zip(*terms, strict=True)))
+    for count, group in groupby(terms, lambda term: term[level]):
+        table = _refilled(kernels, pile, table, (*most[:level], count, *most[level + 1 :]), level)
+        yield from _descend(kernels, pile, table, list(group), level + 1)
+
+
+def _refilled(kernels: PileKernels, pile: Pile, table: Table, missing: Term, settled: int) -> Table:
+    """Put back cards until only `missing` are. In the first `settled` classes, no more will be put back later."""
+    values, start, now = table.values, table.start, list(table.missing)
+    for place, tag in enumerate(pile.tags):
+        while now[place] > missing[place]:
+            now[place] -= 1
+            to_come = [count - missing[at] * (at < settled) for at, count in enumerate(now)]
+            running, size = _needed(pile, to_come), sum(pile.sizes) - sum(now)
+            values = kernels.add_card(values, size, running.start - start, running.start - tag - start, len(running))
+            start = running.start
+    return Table(values, start, missing)
+
+
+def _needed(pile: Pile, to_come: Term | list[int]) -> range:
+    """The running counts from which these cards can lead to a wanted one."""
+    shifts = [tag * count for tag, count in zip(pile.tags, to_come, strict=True)]
+    rise, fall = sum(shift for shift in shifts if shift > 0), sum(shift for shift in shifts if shift < 0)
+    return range(pile.running.start - rise, pile.running.stop - fall)

@@ -1,0 +1,1 @@
+"""The loops over states, for each back end."""

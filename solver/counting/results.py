@@ -1,0 +1,81 @@
+"""What solving a case of counting gives."""
+
+import numpy as np
+
+from cutcard.solver.blackjack.parameters import Shoe
+from cutcard.solver.blackjack.results import NO_ACTION
+from cutcard.solver.blackjack.results import RESULTS as OF_BLACKJACK
+from cutcard.solver.core.game import Result
+from cutcard.solver.core.parameters import Axis
+from cutcard.solver.counting.indices import CODES, INDEX_ROWS
+from cutcard.solver.counting.net_wins import possible_net_wins
+from cutcard.solver.counting.states import COUNTS
+
+_CHART, _VARIANT_CHART = (each for each in OF_BLACKJACK if each.name in ("chart", "variant_chart"))
+_COUNT = Axis(
+    "count", (), "the count before a round, rounded down; the two ends hold all beyond them", lambda _: COUNTS
+)
+_NET_WIN = Axis("net_win", (), "in first bets", possible_net_wins)
+_CELLS = (Axis("index_row", INDEX_ROWS, "the hand, and what its index decides"), _CHART.axes[1])
+_PLAYS = ((NO_ACTION, "none"), *enumerate(CODES))
+_SHOWN_WITH = ("index", "index_worth")
+
+RESULTS = (
+    Result("score", "10^6 m^2 / s^2: the win of 100 rounds with 10,000 bet for the fastest growth"),
+    Result("win_rate", "m, the mean of a round in units, watched rounds included"),
+    Result("round_sd", "s, its standard deviation"),
+    Result("n0", "s^2 / m^2: the rounds until the mean win is one standard deviation"),
+    Result("kelly_bankroll", "s^2 / m: the bankroll in units that these bets make grow fastest"),
+    Result("flat_ev", "the mean of a round for a flat bettor, cut card included"),
+    Result(
+        "has_edge",
+        "m is positive; otherwise score, n0, kelly_bankroll and bankroll_needed are NaN",
+        dtype=np.bool_,
+        caution="have no edge with these bets, and so no SCORE. Try a wider spread, a deeper cut or a min_count.",
+    ),
+    Result("unit", "a bet of 1, in money; NaN without bankroll, base_bet or min_bet"),
+    Result("hourly_win", "in money"),
+    Result("hourly_sd", "the standard deviation of an hour, in money"),
+    Result("risk_of_ruin", "the chance of ever losing the bankroll, if the unit is never changed"),
+    Result("bankroll_needed", "the bankroll at which that chance is risk"),
+    Result("frequency", "the share of rounds", (_COUNT,)),
+    Result("advantage", "the mean of a round's net win for a bet of 1, insurance included", (_COUNT,)),
+    Result("variance", "its variance", (_COUNT,)),
+    Result("bet", "in units; 0 where the round is watched", (_COUNT,)),
+    Result("tags", "the system's tags", (Shoe.axis,)),
+    Result("chart", "the chart", _CHART.axes, np.int8, _CHART.flags, comes_with=_SHOWN_WITH),
+    Result(
+        "variant_chart",
+        "its rows by number of cards, where it has them",
+        _VARIANT_CHART.axes,
+        np.int8,
+        _CHART.flags,
+        comes_with=("chart", *_SHOWN_WITH),
+    ),
+    Result("index", "each index; NaN where there is none", _CELLS, comes_with=_SHOWN_WITH),
+    Result(
+        "at_or_above",
+        "the play from the index on; none leaves it to the chart",
+        _CELLS,
+        np.int8,
+        _PLAYS,
+        comes_with=_SHOWN_WITH,
+    ),
+    Result("below", "the play below the index", _CELLS, np.int8, _PLAYS, comes_with=_SHOWN_WITH),
+    Result(
+        "index_worth",
+        "what each index alone adds to win_rate, with the bets for the chart alone",
+        _CELLS,
+        on_request=True,
+    ),
+    Result("insurance_correlation", "of the tags with the effects of removal on insurance"),
+    Result("betting_correlation", "of the tags with the effects of removal on a round", on_request=True),
+    Result("playing_efficiency", "the share of perfect play's gain that an index for every play gets", on_request=True),
+    Result("net_win_prob", "the chance of each net win, for a bet of 1", (_COUNT, _NET_WIN), on_request=True),
+    Result(
+        "net_win_exact",
+        "no round is split, so that nothing in variance or net_win_prob is estimated",
+        dtype=np.bool_,
+        comes_with=("net_win_prob",),
+    ),
+)

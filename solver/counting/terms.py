@@ -1,0 +1,162 @@
+"""The player's finished hands with the dealer's, gathered by term.
+
+Every multiset M of a whole round has an amount, times W(M). Those of one term and one region are summed, and the sum is
+an entry. A term is packed into an integer with its first class highest, so that integers and tuples sort alike.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from cutcard.solver.blackjack.cards import NATURAL_RANK, WIDE_BITS, WIDE_CARD, WIDE_MASK, unpack_wide
+from cutcard.solver.blackjack.plan.dealer import OUTCOMES, finishes
+from cutcard.solver.blackjack.plan.hands import run_bounds
+from cutcard.solver.blackjack.shoes import ALL_RANKS, WIDE_SPAN, tables_of_shoes
+from cutcard.solver.core.cancel import check_stop
+from cutcard.solver.counting.chances import Term
+from cutcard.solver.counting.kernels.interface import Entries, Showdowns
+from cutcard.solver.counting.payments import Payments, payments_of
+from cutcard.solver.counting.setting import Setting
+
+# These bound the memory: the numbers in the entries of a batch, and in a table by region and term.
+_MOST_IN_A_BATCH, _MOST_IN_A_TABLE = 10_000_000, 500_000
+_HANDS_AT_ONCE, _PRODUCTS_AT_ONCE = 20_000, 50_000
+
+# [hand, outcome, quantity]
+Amounts = Callable[[Payments], np.ndarray]
+
+
+class DealerHands(NamedTuple):
+    cards: np.ndarray  # packed wide
+    outcomes: np.ndarray
+    orderings: np.ndarray
+
+
+class Batch(NamedTuple):
+    # In falling order; and where each one's entries start, then their count.
+    terms: list[Term]
+    starts: list[int]
+    entries: Entries
+
+
+@cache
+def dealer_hands(upcard: int, hit_soft_17: bool, draws: bool) -> DealerHands:
+    """A dealer who does not draw has a natural or not. Any other outcome can then stand for the rest."""
+    if not draws:
+        outcomes = np.where(np.arange(10) == NATURAL_RANK[upcard], OUTCOMES.index("natural"), 0)
+        return DealerHands(WIDE_CARD[upcard] + WIDE_CARD, outcomes, np.ones(10))
+    hands, first = finishes(hit_soft_17)
+    first = first[upcard * len(OUTCOMES) :][: len(OUTCOMES) + 1].astype(int)
+    own = hands[first[0] : first[-1]]
+    return DealerHands(own["cards"] @ WIDE_CARD, np.arange(len(OUTCOMES)).repeat(np.diff(first)), own["orderings"])
+
+
+def batches_of(setting: Setting, by_upcard: Iterable[np.ndarray], amounts_of: Amounts) -> Iterator[Batch]:
+    """The entries of each upcard's finished hands, which are in order of region."""
+    parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+    for upcard, hands in enumerate(by_upcard):
+        for part in _entries_against(setting, hands, upcard, amounts_of):
+            parts.append(part)
+            if sum(amounts.size + 2 * len(amounts) for _, _, amounts in parts) > _MOST_IN_A_BATCH:
+                yield _batch(setting, parts)
+    if any(len(terms) for terms, _, _ in parts):
+        yield _batch(setting, parts)
+
+
+def _batch(setting: Setting, parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> Batch:
+    """Uses up `parts`."""
+    terms, regions, amounts = map(np.concatenate, zip(*parts, strict=True))
+    parts.clear()
+    order = np.argsort(-terms, kind="stable")
+    starts = run_bounds(terms := terms[order])
+    counts = terms[starts[:-1], None] >> _shifts(setting) & WIDE_MASK
+    return Batch(list(map(tuple, counts.tolist())), starts.tolist(), Entries(regions[order], amounts[order]))
+
+
+def _shifts(setting: Setting) -> np.ndarray:
+    return WIDE_BITS * np.arange(len(setting.states.class_tags))[::-1]
+
+
+def _terms_of(setting: Setting, cards: np.ndarray) -> np.ndarray:
+    return unpack_wide(cards) @ (setting.states.class_of_rank @ (1 << _shifts(setting)))
+
+
+def _entries_against(
+    setting: Setting, hands: np.ndarray, upcard: int, amounts_of: Amounts
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Terms, regions and amounts, for some regions at a time."""
+    if not len(hands):
+        return
+    each_once = payments_of(setting, _one_of_each(hands))
+    held = np.unique(each_once.cards[each_once.dealer_draws]), np.unique(each_once.cards[~each_once.dealer_draws])
+    terms, showdowns = _showdowns(setting, upcard, held)
+    bounds = run_bounds(hands["region"])
+    start = 0
+    while start < len(bounds) - 1:
+        check_stop()
+        end = min(
+            start + _MOST_IN_A_TABLE // len(terms),
+            np.searchsorted(bounds, bounds[start] + _HANDS_AT_ONCE),
+            len(bounds) - 1,
+        )
+        end = max(end, start + 1)
+        paid = payments_of(setting, hands[bounds[start] : bounds[end]])
+        regions, amounts = hands["region"][bounds[start:end]], amounts_of(paid)
+        table = np.zeros((len(regions), len(terms), amounts.shape[-1]))
+        for own, cards, chosen in zip(showdowns, held, (paid.dealer_draws, ~paid.dealer_draws), strict=True):
+            rows, holdings = (
+                np.searchsorted(regions, paid.hands["region"][chosen]),
+                np.searchsorted(cards, paid.cards[chosen]),
+            )
+            setting.kernels.host.tally(table, rows, holdings, amounts[chosen], own)
+        region, term = np.nonzero(table.any(axis=-1))
+        yield terms[term], regions[region], table[region, term]
+        start = end
+
+
+def _one_of_each(hands: np.ndarray) -> np.ndarray:
+    """Whatever its region."""
+    order = np.lexsort((hands["action"], hands["pair"], hands["cards"]))
+    return hands[order[run_bounds(hands[["cards", "pair", "action"]][order])[:-1]]]
+
+
+def _showdowns(setting: Setting, upcard: int, held: tuple[np.ndarray, ...]) -> tuple[np.ndarray, list[Showdowns]]:
+    """The distinct terms; and what these holdings meet, first where the dealer draws and then where not."""
+    found = []
+    for cards, draws in zip(held, (True, False), strict=True):
+        dealer = dealer_hands(upcard, bool(setting["hit_soft_17"]), draws)
+        # The dealer's hands that have one term and one outcome become one column.
+        keys = _terms_of(setting, dealer.cards) * len(OUTCOMES) + dealer.outcomes
+        order = np.argsort(keys, kind="stable")
+        starts = run_bounds(keys[order])[:-1]
+        dealer_terms, outcomes = np.divmod(keys[order][starts], len(OUTCOMES))
+        chances = _joint_chances(setting.states.shoe, cards, dealer.cards[order], dealer.orderings[order], starts)
+        own_terms, kinds = np.unique(_terms_of(setting, cards), return_inverse=True)
+        found.append(Showdowns(chances, outcomes, kinds, own_terms[:, None] + dealer_terms))
+    terms = np.unique(np.concatenate([each.terms.ravel() for each in found]))
+    return terms, [each._replace(terms=np.searchsorted(terms, each.terms)) for each in found]
+
+
+def _joint_chances(
+    shoe: np.ndarray, held: np.ndarray, dealt: np.ndarray, orderings: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """[holding, column]: the sum of orderings * W(holding + dealer's hand), over each run of the dealer's hands."""
+    ways, player, dealer = tables_of_shoes(shoe[None], WIDE_SPAN)["ways"][0], unpack_wide(held), unpack_wide(dealt)
+    player, dealer = (np.column_stack([cards, cards.sum(axis=1)]).astype(np.intp) for cards in (player, dealer))
+    # W is a product over ranks. For each of a few sets of ranks, the holdings have only some distinct parts.
+    factors = []
+    for ranks in ([0, 1], [2, 3, 4], [5, 6, 7, 8, 9], [ALL_RANKS]):
+        _, sample, which = np.unique(player[:, ranks] @ WIDE_CARD[: len(ranks)], return_index=True, return_inverse=True)
+        factors.append(
+            (np.prod([ways[rank, player[sample, rank, None] + dealer[:, rank]] for rank in ranks], axis=0), which)
+        )
+    factors[-1][0][:] *= orderings
+    chances, step = np.empty((len(held), len(starts))), _PRODUCTS_AT_ONCE // len(dealt)
+    for part in (slice(first, first + step) for first in range(0, len(held), step)):
+        product, *others = (table[which[part]] for table, which in factors)
+        for other in others:
+            product *= other
+        chances[part] = np.add.reduceat(product, starts, axis=1)
+    return chances
