@@ -5,10 +5,11 @@ from cutcard.solver.barrel.game import BARREL
 from cutcard.solver.blackjack.game import BLACKJACK
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Game
+from cutcard.solver.counting.game import COUNTING
 from cutcard.solver.poker.game import POKER
 from cutcard.solver.trip.game import TRIP
 
-GAMES = {game.name: game for game in (BLACKJACK, BANKROLL, TRIP, POKER, BARREL)}
+GAMES = {game.name: game for game in (BLACKJACK, COUNTING, BANKROLL, TRIP, POKER, BARREL)}
 
 
 def find_game(name: object) -> Game:
