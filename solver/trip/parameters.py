@@ -30,13 +30,6 @@ class Ratios(NumberList):
         return super().entry(one.parse_text(value) if isinstance(value, str) else one.parse(value))
 
 
-@dataclass(frozen=True)
-class Cover(Ratio):
-    @property
-    def unset(self) -> float:
-        return math.nan
-
-
 _OUTCOMES = Ratios("outcomes", "1,-1", "net wins for a stake of 1, read as written", -MAX_OUTCOME, MAX_OUTCOME)
 _CHANCES = Ratios("chances", "0.5,0.5", "the chance of each outcome; they add up to 1", 0, 1)
 PARAMETERS = (
@@ -49,7 +42,7 @@ PARAMETERS = (
     Chips("max_bet", math.inf, "the greatest stake", 1, MAX_MONEY, also=math.inf),
     Chips("bet_step", 1, "the stakes are min_bet, min_bet + bet_step and so on", 1, MAX_MONEY),
     Flag("may_pass", True, "a round may be left without a bet"),
-    Cover("cover", None, "a stake needs this many times as much wealth; by default the worst loss", 0.001, MAX_OUTCOME),
+    Ratio("cover", None, "a stake needs this many times as much wealth; by default the worst loss", 0.001, MAX_OUTCOME),
     Chips("floor", 0, "play ends at or below this wealth", 0, MAX_MONEY),
     Chips("cap", math.inf, "wealth above this is cut down to it, and play goes on", 1, MAX_MONEY, also=math.inf),
     Choice("objective", "mean", "what is maximised, and reported as value", ("mean", "log", "crra", "target")),

@@ -10,7 +10,7 @@ import numpy as np
 
 from cutcard.solver.core.data_files import DataFile, Record
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.parameters import Number, Text, as_number
+from cutcard.solver.core.parameters import OptionalNumber, Text, as_number
 from cutcard.solver.trip.wager import MAX_OUTCOME, ONLY_STATE, State, check_total, packed
 
 MAX_STATES = 1000
@@ -18,7 +18,7 @@ _RATIO = re.compile(r"([+-]?\d{1,15}) *(?:/|:|to) *([1-9]\d{0,14})", re.IGNORECA
 
 
 @dataclass(frozen=True)
-class Ratio(Number):
+class Ratio(OptionalNumber):
     """A number that may be written as 18/38 or -1:2."""
 
     def parse(self, value: object) -> float:

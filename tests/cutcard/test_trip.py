@@ -1,7 +1,9 @@
 """A trip as people meet it: their tables, the command, and the policy from a file."""
 
 import json
+import warnings
 
+import h5py
 import numpy as np
 import openpyxl
 import pandas
@@ -114,3 +116,43 @@ def test_one_question():
     )
     assert "Chance of ending with 100 or more: 0.167734" in command("trip", *flags.split())
     assert json.loads(command("trip", *flags.split(), "--json"))["first_bet"] == {"any": 1}
+
+
+@pytest.fixture(scope="module")
+def counts(tmp_path_factory):
+    """A shallow deal without splits is quick to solve."""
+    job = {"game": "counting", "outputs": ["win_rate", "round_sd", "frequency", "bet", "net_win_prob"]}
+    job["case"] = [{"name": "steep", "ramp": "-20:1 1:4"}, {"name": "watching", "ramp": "-20:1 2:3", "min_count": 0}]
+    job["sweep"] = {"decks": 1, "max_hands": 1, "cards_dealt": 12}
+    with warnings.catch_warnings(action="ignore"):  # it may have no edge
+        return cutcard.run(job, tmp_path_factory.mktemp("counts") / "counts.h5").path
+
+
+def test_a_ramp_from_each_case_of_a_counting_result_has_its_mean_and_variance(counts, tmp_path):
+    case = {"table": counts, "play": "ramp", "min_bet": 2, "rounds": 5, "bankroll": 1000}
+    for job in ({"case": [case]}, {"sweep": case}):
+        cutcard.run({"game": "trip"} | job, tmp_path / "out.h5", force=True)
+        with cutcard.load(counts) as counted, cutcard.load(tmp_path / "out.h5") as trips:
+            assert trips.table.values.tolist() == [f"{counts}#steep", f"{counts}#watching"]
+            np.testing.assert_allclose(trips["mean"] - 1000, 5 * 2 * counted.win_rate, atol=1e-10)
+            np.testing.assert_allclose(trips.variance, 5 * (2 * counted.round_sd) ** 2, rtol=1e-10)
+            assert trips.first_bet.sel(state=[-1, 0, 2]).values.tolist() == [[2, 2, 8], [0, 2, 6]]
+            values = trips.value.values
+    np.testing.assert_array_equal(cutcard.unstack(tmp_path / "out.h5").value.squeeze(), values)
+    for name in ("1", "watching"):
+        assert cutcard.solve("trip", **case | {"table": f"{counts}#{name}"}).value == values[1]
+
+
+def test_a_wrong_counting_result_is_explained(counts, path, tmp_path):
+    without = tmp_path / "without.h5"
+    without.write_bytes(counts.read_bytes())
+    with h5py.File(without, "r+") as file:
+        del file["net_win_prob"]
+    for table, message in {
+        counts: "is 2 cases.*name one",
+        f"{counts}#2": "has no case '2'.*from 0 to 1, or a name such as 'steep'",
+        path: "results of the game trip.*give those of the game counting",
+        without: 'net_win_prob was not stored.*"net_win_prob" among its outputs',
+    }.items():
+        with pytest.raises(cutcard.InputError, match=message):
+            cutcard.solve("trip", table=table)
