@@ -14,6 +14,10 @@ from cutcard.solver.trip.table.shape import MAX_TERMS, check_size, shape_of, siz
 # A suggestion is for a table that takes well under a minute, not for one that only just fits.
 _SUGGESTED_TERMS = MAX_TERMS / 20
 _MOST_GROWTH_SUGGESTED = 100
+_AMOUNTS = "min_bet", "max_bet", "bet_step", "flat_bet", "floor", "cap", "goal"
+
+# Each in words, and as it makes the case; from the least change to the greatest.
+Changes = Iterator[tuple[str, Rules, Start]]
 
 
 def check_cases(cases: Columns, outputs: Collection[str]) -> None:
@@ -55,9 +59,6 @@ def _fixes(rules: Rules, start: Start, needs: Needs) -> Iterator[str]:
         yield "with only value and first_bet in outputs"
 
 
-Changes = Iterator[tuple[str, Rules, Start]]
-
-
 def _coarser_stakes(rules: Rules, start: Start) -> Changes:
     largest = min(rules.max_bet, start.bankroll / rules.cover) / 2 if rules.play == "optimal" else 0
     for step in sorted({*ROUND_AMOUNTS, rules.min_bet}):
@@ -67,7 +68,7 @@ def _coarser_stakes(rules: Rules, start: Start) -> Changes:
 
 
 def _lower_caps(rules: Rules, start: Start) -> Changes:
-    """Not under a goal, whose chance a cap above it would hardly change."""
+    """A goal ends the table already."""
     for cap in reversed(ROUND_AMOUNTS):
         if start.bankroll < cap < min(rules.cap, _MOST_GROWTH_SUGGESTED * start.bankroll + 1) and rules.goal == np.inf:
             yield f"with cap = {cap}", rules._replace(cap=cap), start
@@ -82,13 +83,9 @@ def _lower_max_bets(rules: Rules, start: Start) -> Changes:
 def _larger_chips(rules: Rules, start: Start) -> Changes:
     """A simple play's own unit is not made larger."""
     largest = min(start.bankroll / 10, {"flat": rules.flat_bet, "ramp": rules.min_bet}.get(rules.play, rules.max_bet))
-    amounts = {
-        name: getattr(rules, name) for name in ("min_bet", "max_bet", "bet_step", "flat_bet", "floor", "cap", "goal")
-    }
+    amounts = {name: amount for name in _AMOUNTS if (amount := getattr(rules, name)) != np.inf}
     for chip in ROUND_AMOUNTS[1:]:
         if chip <= largest:
-            in_chips: dict[str, Any] = {
-                name: -(-amount // chip) for name, amount in amounts.items() if amount != np.inf
-            }
+            in_chips: dict[str, Any] = {name: -(-amount // chip) for name, amount in amounts.items()}
             words = f"in chips of {chip} (divide the bankroll and every other amount by that, rounding up)"
             yield words, rules._replace(**in_chips), Start(start.rounds, -(-start.bankroll // chip))

@@ -1,7 +1,7 @@
 """What a trip adds to the shared commands."""
 
 from cutcard._games.trip import plots, views
-from cutcard._games.trip.results import trip_policy, trip_value_function
+from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._results.presentation import Presentation, Trial
 from cutcard.solver.core.parameters import Text, Whole
 from cutcard.solver.trip.parameters import MAX_ROUNDS
@@ -30,6 +30,7 @@ PRESENTATION = Presentation(
     frames={
         "policy": lambda case: views.columns_of(trip_policy(case)),
         "value_function": lambda case: views.columns_of(trip_value_function(case)),
+        "distribution": lambda case: views.columns_of(trip_distribution(case)),
     },
     trial=Trial(
         {"rounds": 3, "bankroll": 4, "outcomes": [1.5, -1], "objective": "target", "target": 9},

@@ -45,9 +45,7 @@ class CpuKernels:
                 check_stop()
                 _fill(table, rows, answers, first, min(first + at_once, table.rounds + 1), 1, 0)
             return
-        parts = (
-            max(self.threads * _PARTS_PER_THREAD, terms // _TERMS_PER_CALL) if table.method == SCAN else self.threads
-        )
+        parts = max(self.threads * (_PARTS_PER_THREAD if table.method == SCAN else 1), terms // _TERMS_PER_CALL)
         with ThreadPoolExecutor(self.threads) as pool:
             for left in range(1, table.rounds + 1):
                 for _ in pool.map(partial(_fill, table, rows, answers, left, left + 1, parts), range(parts)):
