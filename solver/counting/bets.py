@@ -6,24 +6,15 @@ and the mean square at a count. The best bet there is k * e / v for one number k
 
 import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from cutcard.solver.counting.rounds import ByCount
 from cutcard.solver.counting.states import COUNTS
 
-
-class ByCount(NamedTuple):
-    """For a bet of 1. Where no round starts, all are 0."""
-
-    frequency: np.ndarray
-    mean: np.ndarray
-    square: np.ndarray
-
-    def moments(self, bets: np.ndarray) -> tuple[Any, Any]:
-        """m and s, for bets [..., count]."""
-        mean = bets @ (self.frequency * self.mean)
-        return mean, np.sqrt(np.maximum(bets**2 @ (self.frequency * self.square) - mean**2, 0))
+# The parameters of one case.
+Case = Mapping[str, Any]
 
 
 def best_ramp(rounds: ByCount, spread: float, is_played: np.ndarray) -> np.ndarray:
@@ -48,7 +39,7 @@ def best_ramp(rounds: ByCount, spread: float, is_played: np.ndarray) -> np.ndarr
     )
 
 
-def ramp_in_units(case: Mapping[str, Any], rounds: ByCount) -> np.ndarray:
+def ramp_in_units(case: Case, rounds: ByCount) -> np.ndarray:
     is_played = case["min_count"] <= COUNTS
     if not case["ramp"]:
         return best_ramp(rounds, case["spread"], is_played)
@@ -56,7 +47,7 @@ def ramp_in_units(case: Mapping[str, Any], rounds: ByCount) -> np.ndarray:
     return bets[(np.searchsorted(counts, COUNTS, side="right") - 1).clip(min=0)] * is_played
 
 
-def _unit(case: Mapping[str, Any], rounds: ByCount, bets: np.ndarray) -> float:
+def _unit(case: Case, rounds: ByCount, bets: np.ndarray) -> float:
     """In money; NaN where nothing says what it is."""
     mean, deviation = rounds.moments(bets)
     if not math.isnan(case["base_bet"]):
@@ -67,14 +58,14 @@ def _unit(case: Mapping[str, Any], rounds: ByCount, bets: np.ndarray) -> float:
     return float(_at_the_table(case, np.array(unit), math.inf))
 
 
-def _at_the_table(case: Mapping[str, Any], stakes: np.ndarray, most: float) -> np.ndarray:
+def _at_the_table(case: Case, stakes: np.ndarray, most: float) -> np.ndarray:
     chip, least, most = case["chip"], case["min_bet"], min(most, case["max_bet"])
     if chip:
         stakes, least, most = chip * np.round(stakes / chip), max(least, chip), chip * np.floor(most / chip + 1e-9)
     return np.maximum(np.minimum(stakes, most), least)
 
 
-def bet_results(case: Mapping[str, Any], rounds: ByCount) -> dict[str, Any]:
+def bet_results(case: Case, rounds: ByCount) -> dict[str, Any]:
     bets = ramp_in_units(case, rounds)
     if not math.isnan(unit := _unit(case, rounds, bets)):
         bets = _at_the_table(case, unit * bets, math.inf if case["ramp"] else unit * case["spread"]) / unit * (bets > 0)

@@ -1,9 +1,9 @@
-"""How well a system's tags follow what matters, by the effects of removing one card.
+"""How well a system's tags follow what matters, by the effects of removing one card from the full shoe.
 
-The playing efficiency is by the method of Griffin's The Theory of Blackjack. A play's gain over the chart is taken as
-linear in the cards that are gone, and so as normal, with a spread that grows with the depth. Perfect play takes it
-wherever it is positive. An index sees only the part of it that the count explains, whose spread is smaller by their
-correlation. The efficiency is the ratio of the two gains, over all plays and depths.
+The playing efficiency follows the method of Griffin's The Theory of Blackjack, over insurance and the first decision of
+every hand. The gain of its second-best play is taken as linear in the cards that are gone, and so as normal, with a
+spread that grows with the depth. Perfect play takes that gain wherever it is positive. An index sees only the part that
+the count explains, whose spread is smaller by their correlation. The efficiency is the ratio of the two.
 """
 
 import math
@@ -11,56 +11,64 @@ import math
 import numpy as np
 
 from cutcard.solver.blackjack.batch import BlackjackSolver
-from cutcard.solver.blackjack.cards import TEN
-from cutcard.solver.blackjack.kernels.numpy import NumpyKernels
-from cutcard.solver.blackjack.strategy.basic import gains
-from cutcard.solver.blackjack.strategy.charts import CODES, ROWS
+from cutcard.solver.blackjack.cards import ACE, NATURAL, PAIRS, TEN
+from cutcard.solver.blackjack.plan.hands import all_hands, opening_hands
+from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
 from cutcard.solver.blackjack.systems import correlation
+from cutcard.solver.blackjack.values.rounds import ORDERS
+from cutcard.solver.core.columns import Columns, take
 from cutcard.solver.counting.setting import Setting
 
 _ONE_CARD = np.eye(10, dtype=np.int32)
+_ACTIONS = ("stand_ev", "hit_ev", "double_ev", "split_ev")
+# A decision has seen its hand and the upcard.
+_CARDS_SEEN = 3
 
 
 def insurance_correlation(setting: Setting) -> float:
     return float(correlation(setting["tags"], -_ONE_CARD[TEN], setting["shoe"]))
 
 
-def betting_correlation(setting: Setting) -> float:
-    ((_, results),) = BlackjackSolver(NumpyKernels()).solve(setting.case, ["removal_effect"])
-    return float(correlation(setting["tags"], np.nan_to_num(results["removal_effect"][0]), setting["shoe"]))
+class Removals:
+    """The values of the full shoe, and of it less a card of each rank."""
+
+    def __init__(self, setting: Setting, solver: BlackjackSolver) -> None:
+        self._tags, self._shoe = setting["tags"], setting["shoe"]
+        shoes = np.vstack([self._shoe, np.maximum(self._shoe - _ONE_CARD, 0)])
+        cases = take(setting.case, np.zeros(len(shoes), int)) | {"shoe": shoes}
+        rows, pieces = zip(*solver.solve(cases, ("round_ev", *_ACTIONS)), strict=True)
+        order = np.concatenate(rows).argsort()
+        values = {name: np.concatenate([each[name] for each in pieces])[order] for name in ("round_ev", *_ACTIONS)}
+        self._rounds, self._gains = values["round_ev"], _second_best_gains(setting, shoes, values)
+
+    def betting_correlation(self) -> float:
+        return float(correlation(self._tags, self._rounds[1:], self._shoe))
+
+    def playing_efficiency(self, cards_dealt: int) -> float:
+        size, gone = int(self._shoe.sum()), np.arange(cards_dealt) + _CARDS_SEEN
+        gaps, effects = -self._gains[0, :, None], (self._gains[1:] - self._gains[0]).T
+        spreads = np.outer(np.sqrt(effects**2 @ self._shoe / size), np.sqrt(gone * (size - 1) / (size - gone)))
+        explained = np.abs(correlation(self._tags, effects, self._shoe))[:, None]
+        perfect = _mean_gain(gaps, spreads)
+        return _mean_gain(gaps, explained * spreads) / perfect if perfect else math.nan
 
 
-class PlayingGains:
-    def __init__(self, setting: Setting) -> None:
-        shoe, codes = setting["shoe"], [CODES.index(code) for code in ("S", "H", "Dh", "Ds", "P", "Rh")]
-
-        def by_play(left: np.ndarray) -> np.ndarray:
-            """[code, cell]; insurance is one more cell, in which each code takes it."""
-            cells = gains(setting.chart, setting.case | {"full_shoe": left[None]})[codes, : len(ROWS)].reshape(
-                len(codes), -1
-            )
-            insurance = left[0] / left.sum() * (3 * left[TEN] / (left.sum() - 1) - 1) / 2
-            return np.column_stack([cells, np.full(len(codes), insurance)])
-
-        full = by_play(shoe)
-        # In each cell, the nearest play that is not the chart's.
-        nearest = np.where(np.abs(full) > 1e-15, full, -np.inf)
-        cells = np.flatnonzero(np.isfinite(nearest.max(axis=0)))
-        chosen = nearest.argmax(axis=0)[cells], cells
-        removed = np.transpose([by_play(np.maximum(shoe - card, 0))[chosen] for card in _ONE_CARD])
-        self._size, self._gaps, effects = int(shoe.sum()), np.abs(full[chosen]), removed - full[chosen][:, None]
-        self._spreads = np.sqrt(effects**2 @ shoe / self._size)
-        self._correlations = np.abs(correlation(setting["tags"], effects, shoe))
-
-    def efficiency(self, cards_dealt: int) -> float:
-        # A decision comes with some three cards of its round seen.
-        gone = np.arange(cards_dealt) + 3
-        spreads = self._spreads[:, None] * np.sqrt(gone * (self._size - 1) / (self._size - gone))
-        by_index, perfect = (_gain(self._gaps[:, None], share * spreads) for share in (self._correlations[:, None], 1))
-        return by_index / perfect if perfect else math.nan
+def _second_best_gains(setting: Setting, shoes: np.ndarray, values: Columns) -> np.ndarray:
+    """[shoe, decision]: the gain of the play that is second best in the first shoe, times how often it comes up."""
+    stand, hit, double, split = (values[name] for name in _ACTIONS)
+    splits = np.full_like(stand, np.nan)
+    splits[:, PAIRS] = split
+    surrender = np.broadcast_to(np.where(setting.allowed.surrender, -0.5, np.nan), stand.shape)
+    options = np.array([stand, hit, np.where(setting.allowed.double[:, None], double, np.nan), splits, surrender])
+    best, second = np.take_along_axis(options, np.argsort(-options[:, :1], axis=0)[:2], axis=0)
+    dealt, live = upcard_chances(tables_of_shoes(shoes[:1]), all_hands()["cards"][opening_hands()])
+    gains = np.delete((second - best) * ORDERS * np.where(setting.checked, live, dealt), NATURAL, axis=1)
+    insurance = (ORDERS * dealt[0])[:, ACE].sum() * (3 * shoes[:, TEN] / (shoes.sum(axis=1) - 1) - 1) / 2
+    gains = np.column_stack([gains.reshape(len(shoes), -1), insurance * -np.sign(insurance[0])])
+    return gains[:, ~np.isnan(gains).any(axis=0)]
 
 
-def _gain(gaps: np.ndarray, spreads: np.ndarray) -> float:
+def _mean_gain(gaps: np.ndarray, spreads: np.ndarray) -> float:
     """The sum of the means of max(X, 0), for normal X with the means -gaps."""
     z = gaps / np.maximum(spreads, 1e-30)
     beyond = np.vectorize(math.erfc, otypes=[float])(z / math.sqrt(2)) / 2

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,18 +25,19 @@ _DEVIATIONS = 15
 
 
 def solver_for(backend: Backend) -> CountingSolver:
+    on_host = partial(blackjack.solver_for, replace(backend, name="cpu", gpu=None) if backend.gpu else backend)
     # Imported here so that each back end needs only its own libraries.
     if isinstance(backend.gpu, Gpu):
         from cutcard.solver.counting.kernels.cuda import CudaKernels
 
-        return CountingSolver(CudaKernels(backend.gpu))
+        return CountingSolver(CudaKernels(backend.gpu), on_host)
     if backend.name == "cpu":
         from cutcard.solver.counting.kernels.cpu import CpuKernels
 
-        return CountingSolver(CpuKernels())
+        return CountingSolver(CpuKernels(), on_host)
     from cutcard.solver.counting.kernels.numpy import NumpyKernels
 
-    return CountingSolver(NumpyKernels())
+    return CountingSolver(NumpyKernels(), on_host)
 
 
 def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:

@@ -65,11 +65,9 @@ def read_indices(table: Table) -> Indices:
 
 
 def _line(cells: list[str], columns: dict[str, int], width: int) -> _Line:
-    hand = columns["hand"]
-    joined, after_upcard = ",".join(cells[hand : hand + 2]), cells[columns["upcard"] + 1 :]
+    hand, first_play = columns["hand"], [*cells, *[""] * width][columns["at_or_above"]]
     # 8,8 without quotes has fallen into two cells, and has pushed the index to where a play should be.
-    has_index_late = len(after_upcard) > 1 and not isinstance(number_or_text(after_upcard[1]), str)
-    if len(cells) > width and (any(cells[width:]) or has_index_late) and rows_of(joined, "hard"):
+    if not isinstance(number_or_text(first_play), str) and rows_of(joined := ",".join(cells[hand : hand + 2]), "hard"):
         cells = [*cells[:hand], joined, *cells[hand + 2 :]]
     if any(cells[width:]):
         raise InputError("there are more cells than the header has. Check the commas.")

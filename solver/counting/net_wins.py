@@ -10,12 +10,11 @@ from cutcard.solver.blackjack.cards import ACE, PAIRS
 from cutcard.solver.blackjack.shoes import deal_chance, tables_of_shoes
 from cutcard.solver.blackjack.strategy.charts import SPLIT
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.counting.bets import ByCount
 from cutcard.solver.counting.hands import UNSPLIT
 from cutcard.solver.counting.indices import Indices
 from cutcard.solver.counting.payments import Payments
 from cutcard.solver.counting.play import Choices
-from cutcard.solver.counting.rounds import sums_by_state
+from cutcard.solver.counting.rounds import ByCount, sums_by_state
 from cutcard.solver.counting.setting import Setting
 from cutcard.solver.counting.splits import SplitHands
 from cutcard.solver.counting.states import COUNTS
@@ -46,18 +45,18 @@ def unsplit_chances(setting: Setting, indices: Indices) -> np.ndarray:
     return sums_by_state(setting, indices, amounts_of, len(wins), lambda _: len(wins) - 1) * setting.states.per_shoe
 
 
-def net_win_chances(
+def chances(
     setting: Setting, indices: Indices, splits: SplitHands, unsplit: np.ndarray, rounds: ByCount, labels: np.ndarray
 ) -> np.ndarray:
     """[count, label], given the unsplit rounds' chances [unsplit win, count]."""
-    chances = np.nan_to_num(unsplit.T).clip(min=0) @ (unsplit_wins(setting)[:, None] == labels)
+    found = unsplit.T.clip(min=0) @ (unsplit_wins(setting)[:, None] == labels)
     shapes, powers = _split_shapes(setting, indices, splits, labels), labels ** np.arange(3)[:, None]
     for place in np.flatnonzero(rounds.frequency):
-        left = np.array([1, rounds.mean[place], rounds.square[place]]) - powers @ chances[place]
+        left = np.array([1, rounds.mean[place], rounds.square[place]]) - powers @ found[place]
         if left[0] > 1e-12 and shapes[place].any():
-            chances[place] += left[0] * _tilted(shapes[place], powers, left / left[0])
-    totals = chances.sum(axis=1, keepdims=True)
-    return chances / np.where(rounds.frequency[:, None] > 0, totals, np.nan)
+            found[place] += left[0] * _tilted(shapes[place], powers, left / left[0])
+    totals = found.sum(axis=1, keepdims=True)
+    return found / np.where(rounds.frequency[:, None] > 0, totals, np.nan)
 
 
 def _split_shapes(setting: Setting, indices: Indices, splits: SplitHands, labels: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ cards, which keeps the true count a martingale.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,13 +29,37 @@ LONGEST_STEP = 16
 _LONG_STEPS, _FIRST_STEP = 4, 5
 
 
-class Rounds(NamedTuple):
-    """Each is [depth, column]."""
+class ByCount(NamedTuple):
+    """For a bet of 1. Where no round starts, all are 0."""
 
+    frequency: np.ndarray
+    mean: np.ndarray
+    square: np.ndarray
+
+    def moments(self, bets: np.ndarray) -> tuple[Any, Any]:
+        """m and s, for bets [..., count]."""
+        mean = bets @ (self.frequency * self.mean)
+        return mean, np.sqrt(np.maximum(bets**2 @ (self.frequency * self.square) - mean**2, 0))
+
+
+class Rounds(NamedTuple):
+    states: States
+    # The rest are [depth, column].
     mean: np.ndarray
     square: np.ndarray
     # How many rounds of a shoe start there, if the cut card comes later.
     visits: np.ndarray
+
+    def by_count(self, cards_dealt: int) -> ByCount:
+        rounds = self.states.by_count(self.visits[:cards_dealt])
+        return ByCount(rounds / rounds.sum(), *self.means(cards_dealt, np.array([self.mean, self.square])))
+
+    def means(self, cards_dealt: int, values: np.ndarray) -> np.ndarray:
+        """From [value, depth, column] to [value, count]."""
+        visits = self.visits[:cards_dealt]
+        rounds = self.states.by_count(visits)
+        sums = np.array([self.states.by_count(visits * each[:cards_dealt]) for each in values])
+        return sums / np.where(rounds > 0, rounds, 1)
 
 
 def possible_steps(least_tag: int, most_tag: int) -> list[tuple[int, int]]:
@@ -80,7 +104,7 @@ def rounds_of(setting: Setting, indices: Indices, splits: SplitHands) -> Rounds:
 
     sums = sums_by_state(setting, indices, amounts_of, _FIRST_STEP + len(rows), row_of)
     mean, square, more_cards, by_tags = sums[:_LONG_STEPS] * states.per_shoe
-    return Rounds(mean, square, _visits(states, sums, taken, more_cards, by_tags))
+    return Rounds(states, mean, square, _visits(states, sums, taken, more_cards, by_tags))
 
 
 def _visits(
@@ -109,10 +133,3 @@ def _visits(
         for tag, chance in zip(states.class_tags, states.next_card[:, depth], strict=True):
             arrivals[0, depth + 1, columns + tag] += waiting[depth] * chance
     return visits[:depths]
-
-
-def by_count(states: States, visits: np.ndarray, *values: np.ndarray) -> list[np.ndarray]:
-    """The frequency of each count, and the mean of each of these values there; NaN where no round starts."""
-    rounds = states.by_count(visits)
-    sums = [states.by_count(visits * each[: len(visits)]) for each in values]
-    return [rounds / rounds.sum(), *(each / np.where(rounds > 0, rounds, np.nan) for each in sums)]
