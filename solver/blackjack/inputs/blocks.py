@@ -106,7 +106,7 @@ def _named_columns(header: list[str]) -> tuple[dict[str, int], list[int]]:
     named = {COLUMNS[heading]: column for column, heading in enumerate(headings) if heading in COLUMNS}
     bare = [re.sub(r"^ev_|_ev$|_down", "", heading) for heading in headings]
     actions = [column for column, word in enumerate(bare) if len(word) > 2 and PLAYS.get(word, "y") in "shdpr"]
-    if "rules" in headings:  # an export, whose columns `double` and `surrender` are rules
+    if "hit_soft_17" in headings:  # an export, whose columns `double` and `surrender` are rules
         return named, []
     return named, actions if len(actions) > 1 or "value" not in named else []
 
