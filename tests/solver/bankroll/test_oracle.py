@@ -34,7 +34,7 @@ CHIP_CASES = {
             UNLIMITED | {"red": 0, "black": 2},
             EVEN,
         )
-        for case in small_cases(13 + seed, 5 if fixed else 20, 3 if fixed == EVEN else 6, bet_on=colour, **fixed)
+        for case in small_cases(13 + seed, 5 if fixed else 20, 4 if fixed == EVEN else 6, bet_on=colour, **fixed)
     ],
     "one colour": small_cases(5, 12, **UNLIMITED, red=0, black=3),
     "long payout": small_cases(6, 16, payout=1 / 3),
