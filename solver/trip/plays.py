@@ -32,14 +32,15 @@ def rule_choices(rules: Rules, stakes: np.ndarray, wealth: np.ndarray) -> np.nda
 def wanted(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """By state, an amount and a share of the wealth. A simple play wants their sum, and the best play never more."""
     nothing = np.zeros(len(rules.wager.states))
-    if rules.play == "kelly":
-        return (
-            nothing,
-            rules.wager.kelly_shares * rules.kelly_fraction * _ROUNDED_UP if rules.kelly_fraction else nothing,
-        )
+    if rules.play == "kelly" and rules.kelly_fraction:  # a share can be infinite, and 0 times that is NaN
+        return nothing, rules.wager.kelly_shares * rules.kelly_fraction * _ROUNDED_UP
     if rules.play == "ramp":
         return rules.wager.ramp * rules.min_bet * _ROUNDED_UP, nothing
-    return nothing + (rules.flat_bet if rules.play == "flat" else 0 if rules.never_bets else math.inf), nothing
+    if rules.play == "flat":
+        return nothing + rules.flat_bet, nothing
+    if rules.play == "optimal" and not rules.never_bets:
+        return nothing + math.inf, nothing
+    return nothing, nothing
 
 
 def top_stake_at(rules: Rules) -> Callable[[int], int]:
