@@ -11,7 +11,7 @@ over every shoe in one state, is a sum over terms, and far fewer of those occur 
     states.py     the states, the count in each, and the regions of them in which an index is reached
     hands.py      the ways to play a round's hands, each with the region where it is played so
     payments.py   what those hands add to a round's mean, its square and so on
-    terms.py      those with the dealer's cards, gathered by term
+    terms.py      those with the dealer's cards, gathered by term; sorting.py sorts them
     chances.py    Q for each term
     rounds.py     the sums in each state; the chain from round to round; the totals by count
 """

@@ -10,6 +10,7 @@ card or two of its own.
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import sub
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -69,14 +70,13 @@ def _descend(kernels: PileKernels, pile: Pile, table: Table, terms: list[Term], 
 
 def _refilled(kernels: PileKernels, pile: Pile, table: Table, missing: Term, settled: int) -> Table:
     """Put back cards until only `missing` are. In the first `settled` classes, no more will be put back later."""
-    values, start, now = table.values, table.start, list(table.missing)
-    for place, tag in enumerate(pile.tags):
-        while now[place] > missing[place]:
-            now[place] -= 1
-            to_come = [count - missing[at] * (at < settled) for at, count in enumerate(now)]
-            running, size = _needed(pile, to_come), sum(pile.sizes) - sum(now)
-            values = kernels.add_card(values, size, running.start - start, running.start - tag - start, len(running))
-            start = running.start
+    values, start, now = table
+    size, needed = sum(pile.sizes) - sum(now), _needed(pile, [*map(sub, now[:settled], missing), *now[settled:]])
+    for tag, count in zip(pile.tags, map(sub, now, missing), strict=True):
+        for _ in range(count):
+            size, needed = size + 1, range(needed.start + max(tag, 0), needed.stop + min(tag, 0))
+            values = kernels.add_card(values, size, needed.start - start, needed.start - tag - start, len(needed))
+            start = needed.start
     return Table(values, start, missing)
 
 

@@ -1,27 +1,30 @@
 """The player's finished hands with the dealer's, gathered by term.
 
 Every multiset M of a whole round has an amount, times W(M). Those of one term and one region are summed, and the sum is
-an entry. A term is packed into an integer with its first class highest, so that integers and tuples sort alike.
+an entry.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import NATURAL_RANK, WIDE_BITS, WIDE_CARD, WIDE_MASK, unpack_wide
+from cutcard.solver.blackjack.cards import NATURAL_RANK, WIDE_CARD, unpack_wide
 from cutcard.solver.blackjack.plan.dealer import OUTCOMES, finishes
 from cutcard.solver.blackjack.plan.hands import run_bounds
 from cutcard.solver.blackjack.shoes import ALL_RANKS, WIDE_SPAN, tables_of_shoes
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.counting.chances import Term
 from cutcard.solver.counting.kernels.interface import Entries, Showdowns
 from cutcard.solver.counting.payments import Payments, payments_of
 from cutcard.solver.counting.setting import Setting
+from cutcard.solver.counting.sorting import Batch, in_batches, term_shifts
 
-# These bound the memory: the numbers in the entries of a batch, and in a table by region and term.
-_MOST_IN_A_BATCH, _MOST_IN_A_TABLE = 10_000_000, 500_000
+# Smaller entries are left out. In six decks they come to under 1e-11 of a bet in all.
+LEAST_ENTRY = 1e-17
+# These bound the memory. The first is for a table by region and term.
+_MOST_IN_A_TABLE = 500_000
 _HANDS_AT_ONCE, _PRODUCTS_AT_ONCE = 20_000, 50_000
 
 # [hand, outcome, quantity]
@@ -32,13 +35,6 @@ class DealerHands(NamedTuple):
     cards: np.ndarray  # packed wide
     outcomes: np.ndarray
     orderings: np.ndarray
-
-
-class Batch(NamedTuple):
-    # In falling order; and where each one's entries start, then their count.
-    terms: list[Term]
-    starts: list[int]
-    entries: Entries
 
 
 @cache
@@ -55,38 +51,19 @@ def dealer_hands(upcard: int, hit_soft_17: bool, draws: bool) -> DealerHands:
 
 def batches_of(setting: Setting, by_upcard: Iterable[np.ndarray], amounts_of: Amounts) -> Iterator[Batch]:
     """The entries of each upcard's finished hands, which are in order of region."""
-    parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
-    for upcard, hands in enumerate(by_upcard):
-        for part in _entries_against(setting, hands, upcard, amounts_of):
-            parts.append(part)
-            if sum(amounts.size + 2 * len(amounts) for _, _, amounts in parts) > _MOST_IN_A_BATCH:
-                yield _batch(setting, parts)
-    if any(len(terms) for terms, _, _ in parts):
-        yield _batch(setting, parts)
-
-
-def _batch(setting: Setting, parts: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> Batch:
-    """Uses up `parts`."""
-    terms, regions, amounts = map(np.concatenate, zip(*parts, strict=True))
-    parts.clear()
-    order = np.argsort(-terms, kind="stable")
-    starts = run_bounds(terms := terms[order])
-    counts = terms[starts[:-1], None] >> _shifts(setting) & WIDE_MASK
-    return Batch(list(map(tuple, counts.tolist())), starts.tolist(), Entries(regions[order], amounts[order]))
-
-
-def _shifts(setting: Setting) -> np.ndarray:
-    return WIDE_BITS * np.arange(len(setting.states.class_tags))[::-1]
+    parts = (_entries_against(setting, hands, upcard, amounts_of) for upcard, hands in enumerate(by_upcard))
+    return in_batches(chain.from_iterable(parts), len(setting.states.class_tags))
 
 
 def _terms_of(setting: Setting, cards: np.ndarray) -> np.ndarray:
-    return unpack_wide(cards) @ (setting.states.class_of_rank @ (1 << _shifts(setting)))
+    class_of_rank = setting.states.class_of_rank
+    return unpack_wide(cards) @ (class_of_rank @ (1 << term_shifts(class_of_rank.shape[1])))
 
 
 def _entries_against(
     setting: Setting, hands: np.ndarray, upcard: int, amounts_of: Amounts
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Terms, regions and amounts, for some regions at a time."""
+) -> Iterator[tuple[np.ndarray, Entries]]:
+    """With their terms, for some regions at a time."""
     if not len(hands):
         return
     each_once = payments_of(setting, _one_of_each(hands))
@@ -111,8 +88,8 @@ def _entries_against(
                 np.searchsorted(cards, paid.cards[chosen]),
             )
             setting.kernels.host.tally(table, rows, holdings, amounts[chosen], own)
-        region, term = np.nonzero(table.any(axis=-1))
-        yield terms[term], regions[region], table[region, term]
+        region, term = np.nonzero(np.abs(table) @ np.ones(table.shape[-1]) > LEAST_ENTRY)
+        yield terms[term], Entries(regions[region], table[region, term])
         start = end
 
 

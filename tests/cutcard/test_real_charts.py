@@ -141,7 +141,11 @@ def test_a_workbook(rows, right, tmp_path):
 @pytest.mark.parametrize("rules", ["6D H17 DAS LS", "1D S17 NDAS DSA 5CC"])
 def test_what_is_printed_or_exported_reads_back_to_what_it_says(rules, tmp_path):
     (tmp_path / "pasted.txt").write_text(printed := command("blackjack", rules))
-    cutcard.export(cutcard.solve("blackjack", **cutcard.parse_rules(rules), strategy="total"), tmp_path / "long.csv", result="chart")
+    cutcard.export(
+        cutcard.solve("blackjack", **cutcard.parse_rules(rules), strategy="total"),
+        tmp_path / "long.csv",
+        result="chart",
+    )
     (edge,) = re.findall(r"This chart has a house edge of (\S+)%", printed)
     for name in ("pasted.txt", "long.csv"):
         with warnings.catch_warnings(action="error", category=cutcard.InputWarning):
