@@ -14,9 +14,9 @@ import numpy as np
 import cutcard
 from benchmarks.timing import ratios, spread
 from cutcard.jobs.spec.job_file import one_case_job
-from cutcard.solver.poker import parameters
+from cutcard.solver.poker import cases, parameters
 from cutcard.solver.poker.memory import table_bytes
-from cutcard.solver.poker.model import cards, ranges, spot, tree
+from cutcard.solver.poker.model import cards, ranges, sizes, tree
 from cutcard.solver.poker.model.spot import Plan, spots_of
 
 SPOTS = Path(__file__).parents[1] / "tests" / "data" / "poker_benchmark.jsonl"
@@ -32,7 +32,7 @@ def benchmark_cases() -> list[dict[str, Any]]:
 
 def timed_solve(case: dict[str, Any], backend: str, threads: int) -> tuple[float, Any]:
     # The peer parses its ranges and builds its tree each time, so cutcard does too.
-    for cached in (ranges.parse_range, tree.build_tree, parameters._checked_board, cards.parse_cards, spot._sizes):
+    for cached in (ranges.parse_range, tree.build_tree, cases._checked_board, cards.parse_cards, sizes.read_sizes):
         cached.cache_clear()
     started = time.perf_counter()
     result = cutcard.solve("poker", backend=backend, threads=threads, **case)
@@ -60,8 +60,8 @@ def measure(case: dict[str, Any], options: argparse.Namespace) -> None:
     print(f"  warm cutcard.solve, 1 thread: {spread(one, ' s', 4)}")
     print(f"  {options.threads} threads: {spread(many, ' s', 4)}, {spread(ratios(one, many), 'x')}")
     if answers:
-        theirs, values, _, sizes = zip(*answers, strict=True)
-        print(f"  peer: ev_oop {values[0]:.4f}, {sizes[0] / 1e6:,.1f} MB, {spread(theirs, ' s', 4)}")
+        theirs, values, _, their_bytes = zip(*answers, strict=True)
+        print(f"  peer: ev_oop {values[0]:.4f}, {their_bytes[0] / 1e6:,.1f} MB, {spread(theirs, ' s', 4)}")
         print(f"  peer over 1 thread: {spread(ratios(theirs, one), 'x', 1)}")
 
 
@@ -72,10 +72,10 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2, help="to compare with one thread")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    cases = benchmark_cases()
-    device = timed_solve(cases[0], options.backend, 1)[1].attrs["device"]  # also compiles
+    spots = benchmark_cases()
+    device = timed_solve(spots[0], options.backend, 1)[1].attrs["device"]  # also compiles
     print(f"cutcard {cutcard.__version__}, {options.backend} back end, {device}")
-    for case in cases:
+    for case in spots:
         measure(case, options)
 
 

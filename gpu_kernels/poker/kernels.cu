@@ -3,7 +3,7 @@
 // Going down, the opponent's reach is multiplied by each action's chance. At a fold or a showdown, a hand's value is its
 // payoff summed over the reach that it does not block: a running sum over all hands, less those through its two cards.
 // Coming up, values add at the opponent's decisions and are mixed at the player's own, where the regrets change by the
-// rule in solver/poker/cfr.py.
+// rule in solver/poker/cfr.py. A locked hand plays by its lock in every mode, so its regrets count for nothing.
 //
 // Constants and structs come from launcher.py and layout.py.
 //
@@ -23,11 +23,18 @@ struct View {
     const Hand* hands;  // [player, width]
     float* reach;       // [node, width]
     float* values;
+    const float* locks;  // [row, width]
 
     __device__ const Hand& hand(int player, int index) const { return hands[player * runout.width + index]; }
     __device__ long long row(int node) const { return (long long)node * runout.width; }
     __device__ long long cell(int player, const Node& node, int hand) const {
         return runout.tables[player] + (long long)node.first_row * runout.strides[player] + hand;
+    }
+    // The hand's chance of the node's first action, with the others a row apart; or null if it is free.
+    __device__ const float* lock(const Node& node, int hand) const {
+        if (node.first_lock == NO_LOCK) return nullptr;
+        const float* chances = locks + runout.locks + row(node.first_lock + runout.number * node.actions) + hand;
+        return *chances == NO_LOCK ? nullptr : chances;
     }
 };
 
@@ -43,9 +50,14 @@ __device__ Mix mix_of(const float* scores, int actions, int stride) {
     return total > float(NEGLIGIBLE) ? Mix{1 / total, 0} : Mix{0, 1.0f / actions};
 }
 
+// PLAIN is for a spot without locks or prediction, which then pays for neither.
+template <bool PLAIN>
 __device__ void descend(const View& view, const Line& line, const Step& step, const float* earlier_reach,
                         const float* regrets, float* sums) {
     const int other = 1 - step.player, stride = view.runout.strides[other];
+    const long long predicted = PLAIN ? 0 : view.runout.scores;
+    const float* table = step.mode == TRAIN ? regrets + predicted : sums;
+    const float keep_sum = step.keep_sum[predicted != 0];
     for (int hand = threadIdx.x; hand < view.runout.counts[other]; hand += THREADS) {
         const Hand& held = view.hand(other, hand);
         const float entering = earlier_reach ? earlier_reach[view.row(line.reach[other]) + hand] : held.weight;
@@ -53,15 +65,20 @@ __device__ void descend(const View& view, const Line& line, const Step& step, co
         for (int index = line.first_node; index < line.end_node; ++index) {
             const Node& node = view.nodes[index];
             if (node.kind != other) continue;
-            const long long cell = view.cell(other, node, hand);
-            const float* scores = (step.mode == TRAIN ? regrets : sums) + cell;
-            const Mix mix = mix_of(scores, node.actions, stride);
             const float reach = view.reach[view.row(node.reach[other]) + hand];
+            if (const float* chances = PLAIN ? nullptr : view.lock(node, hand)) {
+                for (int action = 0; action < node.actions; ++action)
+                    view.reach[view.row(node.first_child + action) + hand] = reach * chances[view.row(action)];
+                continue;
+            }
+            const long long cell = view.cell(other, node, hand);
+            const float* scores = table + cell;
+            const Mix mix = mix_of(scores, node.actions, stride);
             for (int action = 0; action < node.actions; ++action) {
                 const float share = reach * mix.chance(scores[action * stride]);
                 view.reach[view.row(node.first_child + action) + hand] = share;
                 float& sum = sums[cell + action * stride];
-                if (step.mode == TRAIN) sum = sum * step.keep_sum + share;
+                if (step.mode == TRAIN) sum = sum * keep_sum + share;
             }
         }
     }
@@ -87,12 +104,28 @@ __device__ void scan_lists(Scan& scan, const float* reach, const unsigned short*
     __syncthreads();
 }
 
-__device__ void settle(const View& view, int index, int player, const Twin* twins, const unsigned short* lists,
+// Where a hand blocks nearly all of the reach, subtraction leaves mostly rounding. This sums the rest directly, along the
+// list of all hands, in which the hand's ties are from `weaker` to `no_stronger`.
+__device__ void sum_directly(const View& view, int player, const Hand& held, const float* reach,
+                             const unsigned short* order, int weaker, int no_stronger, double& facing, double& beaten) {
+    facing = beaten = 0;
+#pragma unroll 1
+    for (int place = held.list_starts[2]; place < held.list_ends[2]; ++place) {
+        if (view.hand(1 - player, order[place]).bits & held.bits) continue;
+        facing += reach[order[place]];
+        beaten += reach[order[place]] * ((place < weaker) + (place < no_stronger));
+    }
+}
+
+__device__ void settle(const View& view, int index, const Step& step, const Twin* twins, const unsigned short* lists,
                        Scan& scan) {
     const Node& node = view.nodes[index];
-    const int count = view.runout.counts[player], others = view.runout.counts[1 - player];
+    const int player = step.player, count = view.runout.counts[player], others = view.runout.counts[1 - player];
     const float* reach = view.reach + view.row(node.reach[1 - player]);
-    scan_lists(scan, reach, lists + view.runout.orders[player], 3 * others);
+    const unsigned short* order = lists + view.runout.orders[player];
+    scan_lists(scan, reach, order, 3 * others);
+    // Training can bear the rounding.
+    const bool reported = step.mode != TRAIN;
     const unsigned short* ties = lists + view.runout.ties[player];
     for (int place = threadIdx.x; place < count; place += THREADS) {
         // Twins get the very same bits, so that rounding cannot make their play differ.
@@ -107,6 +140,8 @@ __device__ void settle(const View& view, int index, int player, const Twin* twin
                 beaten += sign * (below + scan.sums[ties[(3 + list) * count + hand]] - 2 * start);
             }
         }
+        if (reported && facing < MOSTLY_BLOCKED * (scan.sums[3 * others] - scan.sums[2 * others]))
+            sum_directly(view, player, held, reach, order, ties[2 * count + hand], ties[5 * count + hand], facing, beaten);
         view.values[view.row(index) + place] = node.losing[player] * facing + node.stake * beaten;
     }
 }
@@ -131,28 +166,42 @@ __device__ void gather(const View& view, int index, int player, const Twin* twin
     }
 }
 
+template <bool PLAIN>
 __device__ float decide(const View& view, const Node& node, const Step& step, int hand, float* regrets,
                         const float* sums) {
     const int stride = view.runout.strides[step.player], width = view.runout.width;
     const long long cell = view.cell(step.player, node, hand);
     const float* values = view.values + view.row(node.first_child) + hand;
-    if (step.mode == RESPOND) {
-        float best = values[0];
-        for (int action = 1; action < node.actions; ++action) best = max(best, values[action * width]);
-        return best;
-    }
-    const float* scores = (step.mode == TRAIN ? regrets : sums) + cell;
-    const Mix mix = mix_of(scores, node.actions, stride);
     float value = 0;
-    for (int action = 0; action < node.actions; ++action) value += mix.chance(scores[action * stride]) * values[action * width];
+    const long long predicted = PLAIN ? 0 : view.runout.scores;
+    if (const float* chances = PLAIN ? nullptr : view.lock(node, hand)) {
+#pragma unroll 1
+        for (int action = 0; action < node.actions; ++action) value += chances[action * width] * values[action * width];
+    } else if (step.mode == RESPOND) {
+        value = values[0];
+        for (int action = 1; action < node.actions; ++action) value = max(value, values[action * width]);
+    } else {
+        const float* scores = (step.mode == TRAIN ? regrets + predicted : sums) + cell;
+        const Mix mix = mix_of(scores, node.actions, stride);
+        for (int action = 0; action < node.actions; ++action)
+            value += mix.chance(scores[action * stride]) * values[action * width];
+    }
+    if (step.mode == RESPOND || step.mode == FOLLOW) return value;
     for (int action = 0; action < node.actions; ++action) {
         float& regret = regrets[cell + action * stride];
         const float kept = regret * (regret > 0 ? step.keep_positive : step.keep_negative);
         regret = step.mode == TRAIN ? kept + (values[action * width] - value - float(DRIFT)) : values[action * width];
     }
+    if (step.mode == TRAIN && predicted) {
+        for (int action = 0; action < node.actions; ++action) {
+            float* regret = regrets + cell + action * stride;
+            regret[predicted] = max(*regret, 0.0f) + float(PREDICTION) * (values[action * width] - value);
+        }
+    }
     return value;
 }
 
+template <bool PLAIN>
 __device__ void ascend(const View& view, const Line& line, const Step& step, float* regrets, const float* sums) {
     for (int hand = threadIdx.x; hand < view.runout.counts[step.player]; hand += THREADS) {
         for (int index = line.end_node - 1; index >= line.first_node; --index) {
@@ -160,7 +209,7 @@ __device__ void ascend(const View& view, const Line& line, const Step& step, flo
             if (node.kind >= FOLD) continue;
             float value = 0;
             if (node.kind == step.player) {
-                value = decide(view, node, step, hand, regrets, sums);
+                value = decide<PLAIN>(view, node, step, hand, regrets, sums);
             } else {
                 for (int action = 0; action < node.actions; ++action)
                     value += view.values[view.row(node.first_child + action) + hand];
@@ -170,8 +219,8 @@ __device__ void ascend(const View& view, const Line& line, const Step& step, flo
     }
 }
 
-// From the root's values under a best response. After both players', the spot stops or is given its next check, by the
-// rule of solver/poker/cfr.py.
+// From the root's values in one pass of a check. After the last, which is IP's best response, the spot stops or is given
+// its next check, by the rule of solver/poker/cfr.py.
 __device__ void judge(const View& view, const Step& step, Progress& progress, unsigned char& active, Scan& scan) {
     double total = 0;
     for (int hand = threadIdx.x; hand < view.runout.counts[step.player]; hand += THREADS)
@@ -181,9 +230,10 @@ __device__ void judge(const View& view, const Step& step, Progress& progress, un
     __syncthreads();
     if (threadIdx.x) return;
     for (int thread = 1; thread < THREADS; ++thread) total += scan.by_thread[thread];
-    const double half = total / progress.pair_weight / 2;
-    progress.exploitability = step.player ? max(progress.exploitability + half, 0.0) : half;
-    if (!step.player) return;
+    progress.gains += (step.mode == RESPOND ? total : -total) / progress.pair_weight;
+    if (step.mode != RESPOND || !step.player) return;
+    progress.exploitability = max(progress.gains / 2, 0.0);
+    progress.gains = 0;
     const int done = step.check;
     active = progress.exploitability > progress.accuracy && done < progress.max_iterations;
     if (!active) return;
@@ -196,28 +246,35 @@ extern "C" __global__ void __launch_bounds__(THREADS) pass_street(
     int phases, int first_runout, int first_step, int end_step, const Step* __restrict__ steps,
     unsigned char* active, Progress* progress, const Runout* __restrict__ runouts, const Node* __restrict__ nodes,
     const Line* __restrict__ lines, const Hand* __restrict__ hands, const Twin* __restrict__ twins,
-    const unsigned short* __restrict__ lists, float* regrets, float* sums, float* space, float* roots) {
+    const unsigned short* __restrict__ lists, const float* __restrict__ locks, float* regrets, float* sums, float* space,
+    float* roots) {
     __shared__ Scan scan;
     const Runout& runout = runouts[first_runout + blockIdx.x];
-    const View view{runout, nodes + runout.first_node, hands + runout.first_hand, space + runout.reach, space + runout.values};
+    const View view{runout, nodes + runout.first_node, hands + runout.first_hand, space + runout.reach,
+                    space + runout.values, locks};
     const float* earlier_reach = runout.parent < 0 ? nullptr : space + runouts[runout.parent].reach;
 
     for (int turn = first_step; turn < end_step && active[runout.spot]; ++turn) {
         const Step& step = steps[turn];
         if (step.check && step.check != progress[runout.spot].next_check) continue;
+        if (step.check && step.mode == FOLLOW && !progress[runout.spot].raked) continue;
         const Twin* own_twins = twins + runout.first_twin + step.player * runout.width;
         for (int number = blockIdx.y; number < runout.lines; number += gridDim.y) {
             const Line& line = lines[runout.first_line + number];
-            if (phases & DOWN) descend(view, line, step, earlier_reach, regrets, sums);
+            if (phases & DOWN) {
+                if (runout.plain) descend<true>(view, line, step, earlier_reach, regrets, sums);
+                else descend<false>(view, line, step, earlier_reach, regrets, sums);
+            }
             if (!(phases & UP)) continue;
             for (int index = line.first_node; index < line.end_node; ++index) {
                 const int kind = view.nodes[index].kind;
                 if (kind < FOLD) continue;
                 __syncthreads();
                 if (kind == DEAL) gather(view, index, step.player, own_twins, runouts + runout.first_child, lines, space, scan);
-                else settle(view, index, step.player, own_twins, lists, scan);
+                else settle(view, index, step, own_twins, lists, scan);
             }
-            ascend(view, line, step, regrets, sums);
+            if (runout.plain) ascend<true>(view, line, step, regrets, sums);
+            else ascend<false>(view, line, step, regrets, sums);
             if (runout.parent < 0)
                 for (int hand = threadIdx.x; hand < runout.counts[step.player]; hand += THREADS)
                     roots[runout.first_hand + step.player * runout.width + hand] = view.values[hand];

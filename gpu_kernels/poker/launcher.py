@@ -23,10 +23,14 @@ RUNOUT = np.dtype(
     [
         # `reach` and `values` are places in the scratch space; the rest, by player, in the tables and the lists.
         *((name, "i8") for name in ("board", "reach", "values")),
+        ("scores", "i8"),  # if the spot predicts, how far its scores are behind its regrets; or else 0
+        ("locks", "i8"),  # where the spot's start
         *((name, "i8", 2) for name in ("tables", "orders", "ties")),
         *((name, "i4", 2) for name in ("counts", "strides")),
         *((name, "i4") for name in ("spot", "width", "parent", "first_child", "children", "lines")),
         *((f"first_{name}", "i4") for name in ("node", "line", "hand", "twin")),
+        ("plain", "i4"),  # the spot has no locks, and does not predict
+        ("number", "i4"),  # among the spot's run-outs of this street
         ("chance", "f8"),
     ]
 )
@@ -37,7 +41,8 @@ HAND = np.dtype(
 # Of the hands that a run-out's symmetry makes alike. After the last, `next` is past every hand.
 TWIN = np.dtype([("first", "u2"), ("next", "u2")])
 
-_SHARED = ("FOLD", "SHOWDOWN", "DEAL", "TRAIN", "RESPOND", "DOWN", "UP", "NEGLIGIBLE", "DRIFT", "CHECK_STEP")
+_SHARED: tuple[str, ...] = ("FOLD", "SHOWDOWN", "DEAL", "NO_LOCK", "TRAIN", "RESPOND", "FOLLOW", "DOWN", "UP")
+_SHARED += ("NEGLIGIBLE", "DRIFT", "PREDICTION", "MOSTLY_BLOCKED", "CHECK_STEP")
 PROGRAM = Program(
     read_source("poker/kernels.cu"),
     {"THREADS": THREADS, "TEAM": 16, "MAX_HANDS": 49 * 48 // 2} | {name: getattr(layout, name) for name in _SHARED},
@@ -54,6 +59,7 @@ class Pack(NamedTuple):
     hands: np.ndarray
     twins: np.ndarray
     lists: np.ndarray
+    locks: np.ndarray
 
 
 class PokerLauncher:

@@ -7,8 +7,19 @@ With t iterations done, the next one makes
     R(a) <- R(a) * (t**1.5 / (t**1.5 + 1) if R(a) > 0, or else 1/2) + v(a) - v
     S(a) <- S(a) * (t / (t + 1))**3 + the hand's own reach after a
 
-The answer plays in proportion to S. Its exploitability is the mean of what the two best responses to it gain, and the
-iterations stop once that is small enough. This file chooses the passes, and a back end makes them.
+With few hands, each player overshoots in answer to the other, so the play circles the equilibrium and only its average
+creeps in. Such a spot predicts that the latest gain will come again, as predictive CFR+ does (Farina, Kroer and
+Sandholm, "Faster Game Solving via Predictive Blackwell Approachability", 2021), which damps the circling. It plays in
+proportion to the positive part of
+
+    max(R(a), 0) + 0.3 * (v(a) - v)
+
+and discounts S by the power 5. The whole gain, in place of 0.3 of it, took more iterations on most spots. Wide ranges
+gain nothing from prediction, and do without it.
+
+The answer plays in proportion to S. Its exploitability is the mean of what each player's best response gains over that
+player's own value, and the iterations stop once that is small enough. A locked hand plays its lock throughout, in a
+best response too. This file chooses the passes, and a back end makes them.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,13 +29,14 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import CHECK_STEP, EVALUATE, PROGRESS, RESPOND, STEP, TRAIN
+from cutcard.gpu_kernels.poker.layout import CHECK_STEP, EVALUATE, FOLLOW, PROGRESS, RESPOND, STEP, TRAIN
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.poker.model.showdowns import pair_weight
 from cutcard.solver.poker.model.spot import Plan
 
 # The published power for the sums is 2; 3 takes about 6% fewer iterations.
-_REGRET_POWER, _KEEP_NEGATIVE, _SUM_POWER = 1.5, 0.5, 3
+_SUM_POWER, _PREDICTING_SUM_POWER = 3, 5
+_REGRET_POWER, _KEEP_NEGATIVE = 1.5, 0.5
 _FIRST_CHECK = 4 * CHECK_STEP
 
 
@@ -59,6 +71,7 @@ class Outcome(NamedTuple):
     """In starting pots."""
 
     ev_oop: float
+    ev_ip: float
     exploitability: float
     iterations: int
 
@@ -67,16 +80,21 @@ def solve(tables: Tables) -> list[Outcome]:
     """When a spot is checked depends on that spot alone, so its neighbours change none of its numbers."""
     progress = np.zeros(len(tables.plans), PROGRESS)
     progress["pair_weight"] = [pair_weight(plan) for plan in tables.plans]
-    for name in ("accuracy", "max_iterations"):
+    for name in ("accuracy", "max_iterations", "raked"):
         progress[name] = [getattr(plan.spot, name) for plan in tables.plans]
     progress["next_check"] = np.minimum(progress["max_iterations"], _FIRST_CHECK)
     if isinstance(tables, SelfStopping):
-        progress = tables.train(_rounds(progress["max_iterations"].tolist()), progress)
+        progress = tables.train(_rounds(progress["max_iterations"].tolist(), bool(progress["raked"].any())), progress)
     else:
         _train(tables, progress)
-    values = _values(tables, EVALUATE, list(range(len(progress))), progress)
+    values = _values(tables, FOLLOW, list(range(len(progress))), progress)
     stops = progress[["exploitability", "next_check"]].tolist()
-    return [Outcome(0.5 + evs[0], *stop) for evs, stop in zip(values, stops, strict=True)]
+    return [Outcome(0.5 + oop, 0.5 + ip, *stop) for (oop, ip), stop in zip(values, stops, strict=True)]
+
+
+def evaluate(tables: Tables) -> None:
+    """Put the action values of the average strategy in place of the regrets."""
+    tables.run(_both_players(EVALUATE), range(len(tables.plans)))
 
 
 def _train(tables: Tables, progress: np.ndarray) -> None:
@@ -88,7 +106,9 @@ def _train(tables: Tables, progress: np.ndarray) -> None:
         done, due = until, [spot for spot in active if progress[spot]["next_check"] == until]
         for spot, responses in zip(due, _values(tables, RESPOND, due, progress), strict=True):
             own, wanted = progress[spot], tables.plans[spot].spot
-            own["exploitability"] = exploitability = max(sum(responses) / 2, 0.0)
+            # Without rake, the players' own values add up to nothing.
+            followed = sum(_values(tables, FOLLOW, [spot], progress)[0]) if wanted.raked else 0
+            own["exploitability"] = exploitability = max((sum(responses) - followed) / 2, 0.0)
             if exploitability <= wanted.accuracy or done == wanted.max_iterations:
                 active.remove(spot)
             else:
@@ -106,13 +126,14 @@ def _values(tables: Tables, mode: int, spots: list[int], progress: np.ndarray) -
     ]
 
 
-def _rounds(limits: list[int]) -> Iterator[np.ndarray]:
+def _rounds(limits: list[int], raked: bool) -> Iterator[np.ndarray]:
     """The training up to each iteration at which some spot may be due a check, and the passes of that check."""
     checks = merge(range(_FIRST_CHECK, max(limits), CHECK_STEP), sorted(limits))
     for done, until in pairwise(chain([0], checks)):
         check_stop()
         if done < until:
-            yield np.concatenate([training_steps(done, until), _both_players(RESPOND, until)])
+            modes = (FOLLOW, RESPOND) if raked else (RESPOND,)
+            yield np.concatenate([training_steps(done, until), *(_both_players(mode, until) for mode in modes)])
 
 
 def _both_players(mode: int, check: int = 0) -> np.ndarray:
@@ -128,7 +149,7 @@ def training_steps(done: int, until: int) -> np.ndarray:
     steps["player"], steps["mode"] = (0, 1), TRAIN
     steps["keep_positive"] = before**_REGRET_POWER / (before**_REGRET_POWER + 1)
     steps["keep_negative"] = _KEEP_NEGATIVE
-    steps["keep_sum"] = (before / (before + 1)) ** _SUM_POWER
+    steps["keep_sum"] = (before / (before + 1))[..., None] ** (_SUM_POWER, _PREDICTING_SUM_POWER)
     return steps.ravel()
 
 

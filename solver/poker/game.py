@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -12,12 +13,14 @@ from cutcard.solver.core.backends import Backend, GpuUse
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.game import Game
 from cutcard.solver.poker import cfr
+from cutcard.solver.poker.cases import cautions, complete
 from cutcard.solver.poker.limits import check_size, thread_seconds
 from cutcard.solver.poker.model.showdowns import equity
 from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
-from cutcard.solver.poker.parameters import PARAMETERS, cautions, complete
-from cutcard.solver.poker.results import RESULTS, STRATEGY
-from cutcard.solver.poker.strategy.store import strategy_arrays
+from cutcard.solver.poker.parameters import LATER, PARAMETERS
+from cutcard.solver.poker.results import REPORT, RESULTS, STRATEGY
+from cutcard.solver.poker.strategy.report import report_bytes
+from cutcard.solver.poker.strategy.store import stored_report, stored_strategy
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,10 @@ class PokerSolver:
         for index, spot in enumerate(spots_of(cases)):
             members.setdefault(spot, []).append(index)
         for tables in self.kernels.load(map(Plan, members)):
-            for index, outcome in enumerate(cfr.solve(tables)):
+            outcomes = cfr.solve(tables)
+            if STRATEGY.name in outputs or REPORT.name in outputs:
+                cfr.evaluate(tables)
+            for index, outcome in enumerate(outcomes):
                 rows = np.array(members[tables.plans[index].spot])
                 results = _results(tables, index, outcome, outputs)
                 yield rows, {name: np.full(len(rows), value) for name, value in results.items()}
@@ -45,7 +51,7 @@ def _results(tables: cfr.Tables, index: int, outcome: cfr.Outcome, outputs: Coll
     pot = plan.spot.betting.pot
     results: dict[str, object] = {
         "ev_oop": outcome.ev_oop * pot,
-        "ev_ip": pot - outcome.ev_oop * pot,
+        "ev_ip": outcome.ev_ip * pot if plan.spot.raked else pot - outcome.ev_oop * pot,
         "exploitability": outcome.exploitability * pot,
         "iterations": float(outcome.iterations),
         "converged": outcome.exploitability <= plan.spot.accuracy,
@@ -53,8 +59,9 @@ def _results(tables: cfr.Tables, index: int, outcome: cfr.Outcome, outputs: Coll
     if "equity_oop" in outputs:
         results["equity_oop"] = equity(plan)
     if STRATEGY.name in outputs:
-        end = int(plan.table_starts[2 * plan.spot.kept_streets])
-        results[STRATEGY.name] = strategy_arrays(plan, *tables.download(index, end))
+        results[STRATEGY.name] = stored_strategy(plan, partial(tables.download, index))
+    if REPORT.name in outputs:
+        results[REPORT.name] = stored_report(plan, partial(tables.download, index))
     return results
 
 
@@ -83,7 +90,11 @@ def _strategy_bytes(cases: Columns) -> float:
     return sum(2 * 8 * int(Plan(spot).table_starts[2 * spot.kept_streets]) for spot in spots_of(cases))
 
 
-_RAGGED = (replace(STRATEGY, size=_strategy_bytes),)
+def _report_bytes(cases: Columns) -> float:
+    return sum(map(report_bytes, spots_of(cases)))
+
+
+_RAGGED = (replace(STRATEGY, size=_strategy_bytes), replace(REPORT, size=_report_bytes))
 POKER = Game(
     "poker",
     PARAMETERS,
@@ -95,5 +106,6 @@ POKER = Game(
     check_size,
     GpuUse(float64=False),
     thread_seconds,
+    later_parameters=tuple(each.name for each in LATER),
     cautions=cautions,
 )

@@ -4,27 +4,34 @@ import math
 from collections.abc import Collection, Iterator
 
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import CaseError, InputError
 from cutcard.solver.poker.memory import table_bytes
+from cutcard.solver.poker.model.sizes import ALL_IN, Size, StreetSizes, read_sizes, size_key, size_text
 from cutcard.solver.poker.model.spot import Plan, Spot, spots_of
-from cutcard.solver.poker.model.tree import MAX_NODES, Betting, TooManyNodesError, build_tree
-from cutcard.solver.poker.parameters import ALL_IN, PLAYERS, STREETS
-from cutcard.solver.poker.results import STRATEGY
+from cutcard.solver.poker.model.tree import MAX_NODES, STREETS, Betting, TooManyNodesError, build_tree
+from cutcard.solver.poker.results import REPORT, STRATEGY
+from cutcard.solver.poker.strategy.report import report_lines
 
 # On the flop, the turn and the river, with no symmetry.
 _MOST_RUNOUTS = (1, 49, 49 * 48)
-_MOST_BYTES_PER_ROW = 1184 * 40
+_MOST_BYTES_PER_ROW = 1184 * 52
 # For one iteration on one thread, with 350 hands in a row.
 _SECONDS_PER_ROW = 7e-7
 
 
 def check_size(cases: Columns, outputs: Collection[str]) -> None:
+    """Also follows the lines of locks and reports, which takes a tree that is not too large."""
     keep = STRATEGY.name in outputs
     for index, spot in enumerate(spots_of(cases)):
         try:
+            spot.placed_locks()
+            if REPORT.name in outputs:
+                report_lines(spot)
             size = 0.0 if _plainly_fits(spot) else _bytes(spot, keep)
         except TooManyNodesError:
             size = math.inf
+        except InputError as error:
+            raise CaseError(index, str(error)) from None
         if size > spot.max_bytes:
             raise CaseError(index, f"the tree is too large: {_problem(spot, size)}. {_fixes(spot, size, keep)}")
 
@@ -62,7 +69,7 @@ def _problem(spot: Spot, size: float) -> str:
 def _fixes(spot: Spot, size: float, keep: bool) -> str:
     fixes, fitting = [], None
     for betting in _thinned(spot.betting):
-        if _bytes(spot._replace(betting=betting), keep) > spot.max_bytes:
+        if _bytes(spot._replace(betting=betting, locks=""), keep) > spot.max_bytes:
             break
         fitting = betting
     if fitting:
@@ -76,43 +83,32 @@ def _fixes(spot: Spot, size: float, keep: bool) -> str:
 
 def _thinned(betting: Betting) -> Iterator[Betting]:
     """From the smallest tree up. Small sizes go first, because they leave room for the most raises."""
-    all_in = (math.inf,)
 
-    def largest(sizes: tuple[float, ...], count: int) -> tuple[float, ...]:
-        finite = sorted((size for size in sizes if size < math.inf), key=abs)
-        return (*finite[max(len(finite) - count, 0) :], *sizes[len(finite) :])
+    def largest(sizes: tuple[Size, ...], count: int) -> tuple[Size, ...]:
+        """With none, all-in alone; with fewer than none, nothing."""
+        if count <= 0:
+            return read_sizes(ALL_IN, True) if sizes and not count else ()
+        finite = sum(size.number < math.inf for size in sizes)
+        return sizes[max(finite - count, 0) :]
 
     for bets, raises in ((1, -1), (1, 0), (1, 1), (2, 1), (3, 1), (3, 2), (4, 2), (6, 3)):
-        yield betting._replace(
-            sizes=tuple(
-                tuple(
-                    (largest(own, bets), () if raises < 0 or not up else largest(up, raises) if raises else all_in)
-                    for own, up in street
-                )
-                for street in betting.sizes
-            )
-        )
+        counts = [raises if field.endswith("raises") else bets for field in StreetSizes._fields]
+        yield betting._replace(sizes=tuple(StreetSizes(*map(largest, street, counts)) for street in betting.sizes))
 
 
 def _changes(given: Betting, fitting: Betting) -> str:
     changes = []
-    for index, kind in enumerate(("bets", "raises")):
-        old, new = (
-            {
-                f"{player}_{street}_{kind}": lists[index]
-                for street, by_player in zip(STREETS[-len(each.sizes) :], each.sizes, strict=True)
-                for player, lists in zip(PLAYERS, by_player, strict=True)
-            }
-            for each in (given, fitting)
-        )
+    for kind in ("bets", "raises"):
+        old, new = {}, {}
+        for street, before, after in zip(STREETS[-len(given.sizes) :], given.sizes, fitting.sizes, strict=True):
+            for field in (field for field in StreetSizes._fields if field.endswith(kind)):
+                # Unless it is given, the list for leading follows OOP's.
+                if field != "donk_bets" or before.donk_bets != before.oop_bets:
+                    key = size_key(field, street)
+                    old[key], new[key] = getattr(before, field), getattr(after, field)
         changed = {key: sizes for key, sizes in new.items() if sizes != old[key]}
         if changed and len(set(old.values())) == 1:
             changed = {kind: next(iter(changed.values()))}
         for key, sizes in changed.items():
-            words = [_size_text(size) for size in sizes]
-            changes.append(f"{key} = [{', '.join(words)}]")
+            changes.append(f"{key} = [{', '.join(size_text(size, kind == 'raises') for size in sizes)}]")
     return ", ".join(changes)
-
-
-def _size_text(size: float) -> str:
-    return f'"{ALL_IN}"' if size == math.inf else f'"{-100 * size:.12g}%"' if size < 0 else f"{size:.12g}"

@@ -11,14 +11,17 @@ from cutcard.solver.poker.model.spot import Plan
 
 # A frequency and a value in float64, and the reaches that they are worked out from.
 _BYTES_PER_KEPT_ENTRY = 32
+# In float64, and again in float32.
+_BYTES_PER_LOCK_ENTRY = 12
 _changed = threading.Condition()
 _taken = 0
 
 
 def table_bytes(plan: Plan, keep: bool = False) -> int:
-    """Regrets and strategy sums in float32; with `keep`, the stored strategy too."""
+    """Regrets and strategy sums in float32, and the locks; with `keep`, the stored strategy too."""
     kept = int(plan.table_starts[2 * plan.spot.kept_streets]) if keep else 0
-    return 2 * 4 * int(plan.table_starts[-1]) + _BYTES_PER_KEPT_ENTRY * kept
+    locks = _BYTES_PER_LOCK_ENTRY * plan.lock_rows * plan.width
+    return 2 * 4 * int(plan.table_starts[-1]) + locks + _BYTES_PER_KEPT_ENTRY * kept
 
 
 @contextmanager

@@ -27,14 +27,15 @@ def test_stored_strategies_have_the_reported_exploitability(cuda):
     results = solve_poker(cases, cuda, EVERYTHING)
     for index, case in enumerate(cases):
         expected = Game(case).judge(Strategy(case["board"], results["poker_strategy"][index]))
-        got = results["ev_oop"][index], results["exploitability"][index]
+        got = [results[name][index] for name in ("ev_oop", "ev_ip", "exploitability")]
         assert got == pytest.approx(expected, abs=2e-6 * case["pot"])
 
 
 def test_spots_stop_on_the_device_where_the_host_would_stop_them(cuda, monkeypatch):
-    cases = [random_spot(seed, accuracy=accuracy) for seed, accuracy in enumerate([0.02, 0.002, 0.0005, 0.0002])]
-    cases += [random_spot(9, accuracy=1e-6, max_iterations=limit) for limit in (3, 20, 37)]
+    cases = [random_spot(seed, accuracy=accuracy) for seed, accuracy in enumerate([0.02, 0.0002, 0.0001, 0.0001])]
+    cases += [random_spot(3, accuracy=1e-6, max_iterations=limit) for limit in (3, 20, 37)]
     cases += [random_spot(7, "9s6s3sKs", 2, "cdh", **SMALL_TREE, accuracy=each) for each in (0.1, 0.001)]
+    cases += [random_spot(seed, accuracy=0.0003, rake=0.1, rake_cap=4) for seed in (1, 2)]
     outputs = ["ev_oop", "exploitability", "iterations"]
     on_device = solve_poker(cases, cuda, outputs)
     monkeypatch.setattr(cfr, "SelfStopping", ())
@@ -59,7 +60,7 @@ def test_pack_and_grid_change_no_bit(cuda, monkeypatch):
     assert solve_poker(cases[1:], cuda)["ev_oop"][0] == together["ev_oop"][1]
 
 
-@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (17_000, {2, 1})])
+@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (21_000, {2, 1})])
 def test_packs_are_sized_to_free_memory(host_cupy, free_bytes, packs):
     host_cupy.total_bytes = free_bytes
     cases = [random_spot(0, **SMALL_TREE | {"pot": pot, "max_iterations": 1}) for pot in range(10, 15)]

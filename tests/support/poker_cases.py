@@ -4,12 +4,13 @@ import itertools
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import EVALUATE, RESPOND, TRAIN
+from cutcard.gpu_kernels.poker.layout import EVALUATE, FOLLOW, RESPOND, TRAIN
 from cutcard.jobs.spec.job_file import job_from_dict
 from cutcard.solver.poker.cfr import training_steps
+from cutcard.solver.poker.kernels.cuda import CudaTables
 from cutcard.solver.poker.kernels.numpy import NumpyTables
 from cutcard.solver.poker.model.spot import Plan, spots_of
-from tests.support.poker_oracle import DECK, cards_in
+from tests.support.poker_oracle import DECK, Game, Place, cards_in
 from tests.support.solving import solve_cases
 
 EVERYTHING = ["ev_oop", "ev_ip", "equity_oop", "exploitability", "iterations", "converged", "poker_strategy"]
@@ -65,6 +66,34 @@ def random_spot(seed, board=5, hands=7, alike="", **fixed):
     return case | pick({}, {"oop_river_bets": []}, {"ip_river_raises": ["allin"]}) | fixed
 
 
+def random_locks(seed, case, count=3):
+    """As the oracle takes them, at decisions of a random line; and as text."""
+    rng, game, locks = np.random.default_rng(seed), Game(case), []
+    while len(locks) < count:
+        place = Place(game.board, game.pairs)
+        while place.status == "open" or (
+            place.status == "closed" and len(place.board) < 5 and place.spent[0] < case["stack"]
+        ):
+            if place.status == "closed":
+                card = rng.choice([card for card in DECK if card not in place.board]).item()
+                line = (*place.line, card if rng.random() < 0.5 else "any")
+                place = place._replace(
+                    board=(*place.board, card), line=line, player=0, before=place.spent[0], status="open", raises=0
+                )
+            names, places = zip(*game.options(place), strict=True)
+            if rng.random() < 0.4:
+                hands = ["".join(hand) for hand in game.hands[place.player]]
+                chosen = rng.choice(hands, rng.integers(1, len(hands) + 1), replace=False).tolist()
+                chances = rng.multinomial(4, rng.dirichlet(np.ones(len(names)))) / 4
+                locks.append((place.line, chosen, chances, names))
+            place = places[rng.integers(len(places))]
+    texts = [
+        f"{', '.join(line)} | {','.join(hands)} | {', '.join(map('{}:{}'.format, names, chances))}"
+        for line, hands, chances, names in locks
+    ]
+    return [lock[:3] for lock in locks], texts
+
+
 def solve_poker(cases, backend="cpu", outputs=EVERYTHING[:-1]):
     return solve_cases(cases, backend, outputs, game="poker")
 
@@ -76,7 +105,7 @@ def assert_passes_match_numpy(cases, backend):
     for tables in job.game.solver(backend).kernels.load(plans):
         spots = range(len(tables.plans))
         tables.run(training_steps(0, 1), spots)
-        for mode in (TRAIN, RESPOND, EVALUATE):
+        for mode in (TRAIN, RESPOND, FOLLOW, EVALUATE):
             steps = training_steps(2, 3)
             steps["mode"] = mode
             for step in steps[:, None]:
@@ -93,13 +122,19 @@ def assert_passes_match_numpy(cases, backend):
 
 
 def _tables(tables, spot):
-    return tables.download(spot, tables.plans[spot].table_starts[-1])
+    """The regrets, the sums, and the scores that the current play follows."""
+    cells, predicts = tables.plans[spot].table_starts[-1], tables.plans[spot].predicts
+    if isinstance(tables, CudaTables):
+        scores = tables.download(spot, (1 + predicts) * cells)[0][predicts * cells :]
+    else:
+        scores = tables.scores
+    return *tables.download(spot, cells), scores
 
 
 def _assert_same_cells(plan, got, expected, tolerance):
     """Hands that use a dealt card hold nothing of meaning."""
-    for depth, player, which in itertools.product(range(len(plan.streets)), (0, 1), (0, 1)):
+    for depth, player, which in itertools.product(range(len(plan.streets)), (0, 1), range(3)):
         ours, theirs = (
             plan.table(each[which], depth, player) * plan.live(depth, player)[:, None] for each in (got, expected)
         )
-        np.testing.assert_allclose(ours, theirs, 1e-5, 1e-6 if which else tolerance)
+        np.testing.assert_allclose(ours, theirs, 1e-5, 1e-6 if which == 1 else tolerance)

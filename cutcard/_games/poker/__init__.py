@@ -1,1 +1,1 @@
-"""Poker for people: its function, command, table and plot."""
+"""Poker for people: its functions, command, tables and plots."""

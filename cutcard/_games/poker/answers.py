@@ -1,48 +1,80 @@
 """The answer to `cutcard poker`, in words or as JSON."""
 
-import re
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import xarray
 
-from cutcard._api import solve
-from cutcard._games.poker.results import poker_strategy
-from cutcard._games.poker.views import print_strategy
+from cutcard._api import load, run, solve
+from cutcard._games.poker.presentation import PRESENTATION
+from cutcard._games.poker.results import situation_of
 from cutcard._results.json_answers import as_dict, nested, print_json
 from cutcard._results.selection import with_case_axis
 from cutcard._results.terminal import say
+from cutcard._results.views import print_view
+from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.poker.game import POKER
-from cutcard.solver.poker.model.cards import CARD_PATTERN, plain
-from cutcard.solver.poker.parameters import STREETS
+from cutcard.solver.poker.model.lines import nodes_of
+from cutcard.solver.poker.model.spot import spots_of
+from cutcard.solver.poker.model.tree import STREETS
+from cutcard.solver.poker.results import STRATEGY
+from cutcard.storage.layout import CASE
+
+_OUTPUTS = [*POKER.default_outputs, STRATEGY.name]
 
 
-def answer(case: dict[str, Any], line: str, backend: str, threads: int | None, as_json: bool) -> None:
-    case = {"strategy_street": _street_of(case.get("board", ""), line)} | case
-    result = solve(
-        "poker", outputs=[*POKER.default_outputs, "poker_strategy"], backend=backend, threads=threads, **case
-    )
-    if not as_json:
-        _print_answer(result, line)
+class View(NamedTuple):
+    line: str
+    table: str
+    limit: int
+    as_json: bool
+
+
+def answer(case: dict[str, Any], view: View, output: Path | None, force: bool, **where: Any) -> None:
+    """`where` has the back end and the threads."""
+    case = {"strategy_street": _checked_street(case, view)} | case
+    if output:
+        run({"game": "poker", "outputs": _OUTPUTS, "case": [case]}, output, force=force, **where)
+    result = load(output).isel({CASE: 0}) if output else solve("poker", outputs=_OUTPUTS, **where, **case)
+    has_decisions = result["stack"].item() > 0
+    if view.as_json:
+        print_json(as_dict(result, {"strategy": _decision(result, view.line)} if has_decisions else {}))
         return
-    own = {}
-    if result["stack"] > 0:
-        decision = poker_strategy(result).at(line)
-        own["strategy"] = decision.attrs | {str(name): nested(decision[name]) for name in decision}
-    print_json(as_dict(result, own))
+    if view.table != "job":  # which must stay a valid job file
+        _print_values(result)
+    if has_decisions:
+        say()
+        print_view(with_case_axis(result), view.table, line=view.line, limit=view.limit)
 
 
-def _print_answer(result: xarray.Dataset, line: str) -> None:
-    gap = result.exploitability.item()
-    say(f"OOP {result.ev_oop.item():.6g}, IP {result.ev_ip.item():.6g}, of a pot of {result.pot.item():g}")
+def _checked_street(case: dict[str, Any], view: View) -> str:
+    """That of the line. Everything that can be refused is, before any solving."""
+    if view.table not in PRESENTATION.views:
+        raise InputError(f"there is no table {show(view.table)}. {suggest(view.table, PRESENTATION.views)}")
+    (spot,) = spots_of(one_case_job("poker", case, None).cases(np.arange(1), check_size=True))
+    any_card = view.table in ("report", "kinds") and not view.as_json
+    cards = nodes_of(spot.betting).find(view.line, spot.board, any_card).cards if view.line else ()
+    street = STREETS[len(spot.board) - 3 + len(cards)]
+    if "strategy_street" in case and len(cards) >= spot.kept_streets:
+        raise InputError(
+            f"the line goes on to the {street}, past strategy_street. Leave that out, or make it {street}."
+        )
+    return street
+
+
+def _decision(result: xarray.Dataset, line: str) -> dict[str, Any]:
+    situation = situation_of(result, line)
+    decision = situation.strategy.at(line)
+    return decision.attrs | situation.chips() | {str(name): nested(decision[name]) for name in decision}
+
+
+def _print_values(result: xarray.Dataset) -> None:
+    pot, oop, ip = (result[name].item() for name in ("pot", "ev_oop", "ev_ip"))
+    rake = f"; the rake takes {pot - oop - ip:.4g}" * (result["rake"].item() > 0)
+    say(f"OOP {oop:z.6g}, IP {ip:z.6g}, of a pot of {pot:g}{rake}")
     say(
         f"OOP's equity {result.equity_oop.item():.4%}; "
-        f"exploitability {gap:.3g} after {result.iterations.item():.0f} iterations"
+        f"exploitability {result.exploitability.item():.3g} after {result.iterations.item():.0f} iterations"
     )
-    if result["stack"] > 0:
-        say()
-        print_strategy(with_case_axis(result), line)
-
-
-def _street_of(board: str, line: str) -> str:
-    cards = sum(bool(re.fullmatch(CARD_PATTERN, word.strip())) for word in plain(line).split(","))
-    return STREETS[min(max(len(board) // 2 - 3, 0) + cards, 2)]

@@ -1,11 +1,12 @@
 """The command `poker`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from cutcard._commands.flags import game_flags, given_flags
-from cutcard._commands.options import BackendOption, JsonOption, ThreadsOption, exit_status
+from cutcard._commands.options import BackendOption, ForceOption, JsonOption, ThreadsOption, exit_status
 
 
 def register(app: typer.Typer) -> None:
@@ -15,12 +16,20 @@ def register(app: typer.Typer) -> None:
 def poker(
     context: typer.Context,
     line: Annotated[str, typer.Option(help='Show the decision after this line: "bet 30, call, 7d".')] = "",
+    table: Annotated[
+        str, typer.Option(metavar="NAME", help="strategy, combos, kinds, report, ranges or job.")
+    ] = "strategy",
+    limit: Annotated[int, typer.Option(min=0, help="The most rows of a table; 0 for all.")] = 0,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="OUT.h5", help="Save the result too.")
+    ] = None,
+    force: ForceOption = False,
     backend: BackendOption = "auto",
     threads: ThreadsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """The value of a postflop spot, and how to play it."""
-    from cutcard._games.poker.answers import answer
+    from cutcard._games.poker.answers import View, answer
 
-    with exit_status():
-        answer(given_flags(context), line, backend, threads, as_json)
+    with exit_status(output):
+        answer(given_flags(context), View(line, table, limit, as_json), output, force, backend=backend, threads=threads)

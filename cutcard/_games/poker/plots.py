@@ -1,36 +1,130 @@
-"""A poker decision on the 13 by 13 grid of hands."""
+"""A poker decision on the 13 by 13 grid of hands, and reports as bars."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas
 import xarray
 
-from cutcard._games.poker.results import poker_strategy
-from cutcard._games.poker.views import by_hand_class
-from cutcard._results.selection import only_case
-from cutcard.solver.poker.model.cards import RANKS
+from cutcard._games.poker.hand_classes import by_class, whole_range
+from cutcard._games.poker.reports import MEASURES, Report, report_of
+from cutcard._games.poker.results import situation_of
+from cutcard._games.poker.views import report_heading
+from cutcard._results.plots import LINE_COLOURS
+from cutcard._results.selection import as_text, only_case
+from cutcard._results.terminal import plain
+from cutcard.solver.core.errors import InputError
+from cutcard.solver.poker.model.cards import HAND_BITS, RANKS, bits_of
+from cutcard.solver.poker.model.ranges import hand_classes
+from cutcard.solver.poker.model.tree import PLAYERS
+from cutcard.storage.layout import CASE
+
+_PASSIVE = {"fold": "#BBBBBB", "check": "#56B4E9", "call": "#56B4E9"}
+_MOST_LABELS = 52
 
 
 def draw_range(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
-    from matplotlib import colormaps
-    from matplotlib.patches import Patch, Rectangle
+    from matplotlib.patches import Rectangle
 
-    decision = poker_strategy(only_case(tables)).at(line)
-    classes, actions, axes = by_hand_class(decision), decision.action.values.tolist(), figure.subplots()
-    passive = {"fold": "#BBBBBB", "check": "#56B4E9", "call": "#56B4E9"}
-    wagers = iter(colormaps["YlOrBr"](np.linspace(0.3, 0.75, len(set(actions) - set(passive)))))
-    colours = [passive[action] if action in passive else next(wagers) for action in actions]
+    situation = situation_of(only_case(tables), line)
+    decision, axes = situation.decision, figure.subplots()
+    classes, colours = by_class(decision), _colours(decision.actions)
     for row, across in np.ndindex(13, 13):
         high, low = (RANKS[12 - place] for place in sorted((row, across)))
-        name, most = (
-            (high + low, 6) if row == across else (high + low + "s", 4) if row < across else (high + low + "o", 12)
-        )
-        combos, shares, _ = classes.get(name, (0, np.zeros(len(actions)), 0))
-        for start, share, colour in zip(np.cumsum(shares) - shares, shares, colours, strict=True):
-            axes.add_patch(Rectangle((across + start, row + 1), share, -combos / most, color=colour, linewidth=0))
+        name = high + low + ("" if row == across else "s" if row < across else "o")
+        if group := classes.get(name):
+            height = group.combos / np.count_nonzero(HAND_BITS[hand_classes()[name]] & bits_of(decision.board) == 0)
+            for end, share, colour in zip(np.cumsum(group.frequency), group.frequency, colours, strict=True):
+                axes.add_patch(Rectangle((across + end - share, row + 1), share, -height, color=colour, linewidth=0))
         axes.add_patch(Rectangle((across, row), 1, 1, fill=False, color="#888888", linewidth=0.5))
-        axes.text(across + 0.5, row + 0.5, name, ha="center", va="center", fontsize=7, alpha=1 if combos else 0.3)
-    title = f"{decision.player.upper()} on {decision.board}" + f", after {line}" * bool(line)
-    axes.set(xlim=(0, 13), ylim=(13, 0), xticks=[], yticks=[], aspect=1, title=title)
-    axes.set_xlabel("Widths are how often; heights are the share of combos that come here", fontsize=8)
-    figure.legend([Patch(color=colour) for colour in colours], actions, loc="outside right center")
+        axes.text(across + 0.5, row + 0.5, name, ha="center", va="center", fontsize=7, alpha=1 if group else 0.3)
+    axes.set(xlim=(0, 13), ylim=(13, 0), xticks=[], yticks=[], aspect=1)
+    axes.set_title("\n".join(situation.heading()), fontsize=9, wrap=True)
+    axes.set_xlabel(
+        "Widths are how often. Heights are the share that comes here\nof the combos that the board leaves.", fontsize=8
+    )
+    sizes = dict(zip(decision.actions, situation.strategy.nodes.shares(situation.line.node), strict=True))
+    _action_legend(figure, sizes, whole_range(decision).frequency)
+
+
+def draw_report(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
+    """Boards have no order of their own, so they go from the most passive play to the least."""
+    report = _reached(tables, line)
+    table = report.overall()
+    total, rows = table.iloc[-1], table[:-1]
+    if "cards" not in report.labels:
+        rows = rows.sort_values(next(iter(report.actions)), ascending=False, kind="stable")
+    figure.set_size_inches(9, 7)
+    top, *lower = figure.subplots(4, sharex=True, height_ratios=[3, 1, 1, 1])
+    _stacked(top, report, rows)
+    top.set_title(plain(report_heading(report)[0]), fontsize=10, wrap=True)
+    for axes, measure, title in zip(lower, MEASURES, ("EV", "equity", "realisation"), strict=True):
+        for player, colour, marker in zip(PLAYERS, LINE_COLOURS, "os", strict=False):
+            name, size = f"{measure}_{player}", 4 if len(rows) <= _MOST_LABELS else 1
+            axes.plot(rows[name].to_numpy(), marker, color=colour, markersize=size, label=player.upper())
+            axes.axhline(total[name], color=colour, linewidth=0.8, linestyle="--")
+        axes.set_ylabel(title)
+    lower[0].legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5), title="dashes: total", title_fontsize=8)
+    telling = [name for name in report.labels if name != CASE and report.labels[name].nunique() > 1]
+    labels = report.labels[telling or report.labels.columns[:1]].iloc[rows.row]
+    _label(lower[-1], [" ".join(map(as_text, each)) for each in labels.itertuples(index=False)])
+    _action_legend(figure, report.actions, total[list(report.actions)], "upper")
+
+
+def draw_kinds(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
+    report = _reached(tables, line)
+    rows = report.by_kind().query(f"row == {len(report.labels)} and player == '{report.player}'")
+    figure.set_size_inches(9, 7)
+    top, *lower = figure.subplots(4, sharex=True, height_ratios=[3, 1, 1, 1])
+    _stacked(top, report, rows)
+    top.set_title(plain(report_heading(report)[0]), fontsize=10, wrap=True)
+    for axes, measure, title in zip(lower, MEASURES, ("EV", "equity", "realisation"), strict=True):
+        axes.bar(range(len(rows)), rows[measure], color=LINE_COLOURS[0])
+        axes.set_ylabel(title)
+    _label(lower[-1], [f"{kind} ({share:.1%})" for kind, share in zip(rows.kind, rows.share, strict=True)])
+    _action_legend(figure, report.actions, rows.iloc[0][list(report.actions)], "upper")
+
+
+def _reached(tables: xarray.Dataset, line: str) -> Report:
+    report = report_of(tables, line)
+    if report.cells.empty:
+        raise InputError("no pair of hands ever plays this line, so there is nothing to draw. Choose another.")
+    return report
+
+
+def _stacked(axes: Any, report: Report, rows: pandas.DataFrame) -> None:
+    edges, below = np.arange(len(rows) + 1) - 0.5, np.zeros(len(rows))
+    for action, colour in zip(report.actions, _colours(list(report.actions)), strict=True):
+        above = below + rows[action].fillna(0).to_numpy()
+        axes.stairs(above, edges, baseline=below, fill=True, color=colour, linewidth=0)
+        below = above
+    if len(rows) <= _MOST_LABELS:
+        axes.vlines(edges, 0, 1, color="white", linewidth=1)
+    axes.set(xlim=edges[[0, -1]], ylim=(0, 1), ylabel="frequency")
+
+
+def _label(axes: Any, labels: list[str]) -> None:
+    step = len(labels) // (_MOST_LABELS + 1) + 1
+    axes.set_xticks(
+        range(0, len(labels), step), [plain(label)[:40] for label in labels[::step]], rotation=90, fontsize=7
+    )
+
+
+def _colours(actions: Sequence[str]) -> list[Any]:
+    from matplotlib import colormaps
+
+    wagers = iter(colormaps["YlOrBr"](np.linspace(0.3, 0.75, len(set(actions) - set(_PASSIVE)))))
+    return [_PASSIVE[action] if action in _PASSIVE else next(wagers) for action in actions]
+
+
+def _action_legend(figure: Any, sizes: Mapping[str, float], frequencies: Any, place: str = "center") -> None:
+    """`sizes` has each action's share of the pot, or NaN where that differs from case to case."""
+    from matplotlib.patches import Patch
+
+    labels = [
+        action + f" ({size:.0%} pot)" * bool(size > 0) + f": {frequency:.1%}" * (not np.isnan(frequency))
+        for (action, size), frequency in zip(sizes.items(), frequencies, strict=True)
+    ]
+    patches = [Patch(color=colour) for colour in _colours(list(sizes))]
+    figure.legend(patches, labels, loc=f"outside right {place}", fontsize=8, title="overall", title_fontsize=8)

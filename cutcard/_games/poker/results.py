@@ -1,11 +1,103 @@
-"""Poker's results on request."""
+"""One case's strategy, and one decision in it with the chips around it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import xarray
 
 from cutcard._results.one_case import Results, one_case
+from cutcard._results.selection import column, has_parameter, names_of, varied
+from cutcard.solver.core.errors import InputError
+from cutcard.solver.poker.model.cards import names
+from cutcard.solver.poker.model.lines import Line
+from cutcard.solver.poker.model.tree import PLAYERS
 from cutcard.solver.poker.results import STRATEGY
+from cutcard.solver.poker.strategy.decision import Decision
 from cutcard.solver.poker.strategy.lookup import Strategy
+from cutcard.storage.layout import CASE
+
+# Too long to repeat on every row of a table.
+_LONG_TEXTS = ("oop_range", "ip_range", "locks", "report_lines")
 
 
 def poker_strategy(results: Results, case: int | None = None) -> Strategy:
     """One case's strategy. `results` is a file, or what `solve` or `load` returns, with "poker_strategy" in it."""
     row, arrays = one_case(results, case, "poker", STRATEGY.name)
     return Strategy(row["board"].item(), arrays)
+
+
+class Situation(NamedTuple):
+    """A decision of one case."""
+
+    row: xarray.Dataset
+    strategy: Strategy
+    line: Line
+    decision: Decision
+
+    @property
+    def pot(self) -> float:
+        """With the bets of this street."""
+        return self.strategy.nodes.pot(self.line.node)
+
+    @property
+    def street_pot(self) -> float:
+        return float(self.strategy.nodes.street_pot[self.line.node])
+
+    @property
+    def street_stack(self) -> float:
+        """What each player had behind when this street began."""
+        return self.row["stack"].item() - (self.street_pot - self.row["pot"].item()) / 2
+
+    def chips(self) -> dict[str, float]:
+        oop, ip = self.strategy.nodes.totals(self.line.node)
+        stacks = {"oop_stack": self.street_stack - oop, "ip_stack": self.street_stack - ip}
+        return {"current_pot": self.pot, "to_call": abs(oop - ip)} | stacks
+
+    def heading(self) -> list[str]:
+        line, chips = self.strategy.nodes.text(self.line), self.chips()
+        return [
+            f"{PLAYERS[self.decision.player].upper()} to act on {names(self.decision.board)}"
+            + f", after {line}" * bool(line),
+            "pot {current_pot:.6g}, to call {to_call:.6g}; stacks OOP {oop_stack:.6g}, IP {ip_stack:.6g}".format(
+                **chips
+            ),
+        ]
+
+
+def situation_of(results: Results, line: str, case: int | None = None) -> Situation:
+    row, arrays = one_case(results, case, "poker", STRATEGY.name)
+    strategy = Strategy(row["board"].item(), arrays)
+    found = strategy.nodes.find(line, strategy.cards)
+    return Situation(row, strategy, found, strategy.decision(found))
+
+
+def case_labels(tables: xarray.Dataset, always: tuple[str, ...] = ("board",)) -> dict[str, np.ndarray]:
+    """The columns that tell the cases apart, for a table with many rows to a case."""
+    wanted = {*always, "name", *varied(tables)} - {*_LONG_TEXTS}
+    return {name: column(tables, name) for name in (CASE, *names_of(tables, "parameter")) if name in (CASE, *wanted)}
+
+
+def describe(tables: xarray.Dataset) -> str:
+    """Rake and locks change what the play means, so tables and plots name them."""
+    words = []
+    if has_parameter(tables, "rake") and (rakes := set(tables["rake"].values.tolist())) != {0}:
+        caps = set(tables["rake_cap"].values.tolist())
+        alike = len(rakes) == len(caps) == 1
+        words.append(
+            f"{100 * min(rakes):g}% rake" + f" up to {min(caps):g}" * (min(caps) < np.inf) if alike else "rake"
+        )
+    if has_parameter(tables, "locks") and any(tables["locks"].values):
+        words.append("locks")
+    return f"Solved with {' and '.join(words)}" if words else ""
+
+
+@contextmanager
+def naming_case(tables: xarray.Dataset, index: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        if tables.sizes[CASE] == 1:
+            raise
+        raise InputError(f"case {tables[CASE].values[index]} ({tables['board'].values[index]}): {error}") from None

@@ -62,7 +62,7 @@ def _device_bytes(plan: Plan) -> int:
     records = sum(street.nodes.nbytes + street.lines.nbytes for street in plan.streets)
     records += sum(map(len, plan.runouts)) * RUNOUT.itemsize
     records += 2 * plan.width * (HAND.itemsize + 4 + len(plan.symmetries) * TWIN.itemsize)
-    return table_bytes(plan) + 2 * 4 * nodes * plan.width + lists + records
+    return (1 + plan.predicts) * table_bytes(plan) + 2 * 4 * nodes * plan.width + lists + records
 
 
 class CudaTables:
@@ -114,7 +114,10 @@ class CudaTables:
 
     def _add(self, spot: int, plan: Plan) -> None:
         self._first_hands.append(self._append("hands", _hands(plan)))
-        self._first_cells.append(self._take("tables", int(plan.table_starts[-1])))
+        cells = int(plan.table_starts[-1])
+        self._first_cells.append(self._take("tables", (1 + plan.predicts) * cells))
+        # With a spare, since a device has no empty arrays.
+        first_lock = self._append("locks", np.append(plan.locks, 0).astype(np.float32))
         first_twin, lists = self._append("twins", _twins(plan)), [showdown_lists(plan, player) for player in (0, 1)]
         orders = [self._append("lists", each.order) for each in lists]
         ties = [self._append("lists", each.ties) for each in lists]
@@ -128,6 +131,8 @@ class CudaTables:
                 self._append("lines", street.lines),
             )
             own["lines"], own["board"] = len(street.lines), plan.boards[depth]
+            own["scores"], own["locks"], own["number"] = plan.predicts * cells, first_lock, index
+            own["plain"] = not (plan.predicts or plan.lock_rows)
             own["chance"] = [runout.chance for runout in runouts]
             own["first_twin"] = [first_twin + 2 * plan.width * plan.symmetries[each.symmetry] for each in runouts]
             tables = self._first_cells[spot] + plan.table_starts[2 * depth :][:2]

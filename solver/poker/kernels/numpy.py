@@ -12,7 +12,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import DEAL, DRIFT, EVALUATE, FOLD, NEGLIGIBLE, RESPOND, SHOWDOWN, TRAIN
+from cutcard.gpu_kernels.poker.layout import (
+    DEAL,
+    DRIFT,
+    EVALUATE,
+    FOLD,
+    NEGLIGIBLE,
+    NO_LOCK,
+    PREDICTION,
+    RESPOND,
+    SHOWDOWN,
+    TRAIN,
+)
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.poker.memory import reserved, table_bytes
 from cutcard.solver.poker.model.showdowns import beaten, facing, showdown_lists
@@ -22,23 +33,34 @@ from cutcard.solver.poker.model.spot import Plan
 _MEMORY_OVER_TABLES = 12
 
 
-def strategy_of(scores: np.ndarray) -> np.ndarray:
-    """From regrets or strategy sums, [run-out, action, hand], to chances [action, run-out, hand]."""
-    positive = np.maximum(scores.swapaxes(0, 1), 0, dtype=np.float64)
+def strategy_of(plan: Plan, depth: int, node: int, scores: np.ndarray) -> np.ndarray:
+    """The chances at a decision, [action, run-out, hand], from flat regrets or strategy sums and from the locks."""
+    player, actions, row = plan.streets[depth].nodes[["kind", "actions", "first_row"]][node].tolist()
+    positive = np.maximum(plan.table(scores, depth, player)[:, row : row + actions].swapaxes(0, 1), 0, dtype=np.float64)
     total = positive.sum(axis=0)
-    return np.where(total > NEGLIGIBLE, positive / np.maximum(total, NEGLIGIBLE), 1 / len(positive))
+    return _with_locks(
+        plan, depth, node, np.where(total > NEGLIGIBLE, positive / np.maximum(total, NEGLIGIBLE), 1 / actions)
+    )
 
 
-def reaches(plan: Plan, player: int, scores: np.ndarray, streets: int) -> list[np.ndarray]:
+def _with_locks(plan: Plan, depth: int, node: int, chances: np.ndarray) -> np.ndarray:
+    if (first := plan.streets[depth].nodes["first_lock"][node]) == NO_LOCK:
+        return chances
+    actions, runouts, hands = chances.shape
+    locks = plan.locks[first : first + runouts * actions, :hands].reshape(runouts, actions, hands).swapaxes(0, 1)
+    return np.where(locks == NO_LOCK, chances, locks)
+
+
+def _reaches(plan: Plan, player: int, scores: np.ndarray) -> list[np.ndarray]:
     """By street. A node is filled only if it is a root or follows an action of the player."""
     found = [plan.players[player].weights[None, None]]
-    for depth, street in enumerate(plan.streets[:streets]):
-        live, table = plan.live(depth, player), plan.table(scores, depth, player)
+    for depth, street in enumerate(plan.streets):
+        live = plan.live(depth, player)
         reach = np.empty((len(street.nodes), *live.shape))
         parents = [runout.parent for runout in plan.runouts[depth]]
         reach[street.lines["first_node"]] = found[-1][street.lines["reach"][:, player]][:, parents] * live
-        for node, children, rows in decisions(plan, depth, player):
-            reach[children] = reach[street.nodes["reach"][node, player]] * strategy_of(table[:, rows])
+        for node, children, _ in decisions(plan, depth, player):
+            reach[children] = reach[street.nodes["reach"][node, player]] * strategy_of(plan, depth, node, scores)
         found.append(reach)
     return found[1:]
 
@@ -66,6 +88,8 @@ class NumpyTables:
     def __init__(self, plan: Plan) -> None:
         self.plans, self._plan = [plan], plan
         self._regrets, self._sums = np.zeros((2, plan.table_starts[-1]))
+        # What the current play is in proportion to.
+        self.scores = self._regrets.copy() if plan.predicts else self._regrets
         self._roots = [np.zeros(len(player.hands)) for player in plan.players]
         self._lists = [showdown_lists(plan, player) for player in (0, 1)]
 
@@ -80,12 +104,12 @@ class NumpyTables:
 
     def _pass(self, step: np.void) -> np.ndarray:
         plan, player, training = self._plan, int(step["player"]), step["mode"] == TRAIN
-        reach = reaches(plan, 1 - player, self._regrets if training else self._sums, len(plan.streets))
+        reach = _reaches(plan, 1 - player, self.scores if training else self._sums)
         by_line = np.empty(0)
         for depth in reversed(range(len(plan.streets))):
             if training:
                 sums = plan.table(self._sums, depth, 1 - player)
-                sums *= step["keep_sum"]
+                sums *= step["keep_sum"][int(plan.predicts)]
                 for _, children, rows in decisions(plan, depth, 1 - player):
                     sums[:, rows] += reach[depth][children].swapaxes(0, 1)
             values = self._leaves(depth, player, reach[depth], by_line)
@@ -101,9 +125,12 @@ class NumpyTables:
         values = np.empty((*reach.shape[:2], len(plan.players[player].hands)))
         ends, showdowns, deals = (np.isin(nodes["kind"], kinds) for kinds in ([FOLD, SHOWDOWN], SHOWDOWN, DEAL))
         source = nodes["reach"][:, 1 - player]
-        values[ends] = nodes["losing"][ends, player, None, None] * facing(plan, player, reach[source[ends]])
+        faced = facing(plan, player, reach[source[ends]])
+        values[ends] = nodes["losing"][ends, player, None, None] * faced
         if showdowns.any():
-            wins = beaten(plan, player, self._lists[player], reach[source[showdowns]])
+            wins = beaten(
+                plan, player, self._lists[player], reach[source[showdowns]], faced[showdowns[ends]], slice(None)
+            )
             values[showdowns] += nodes["stake"][showdowns, None, None] * wins
         else:
             values[deals] = by_line
@@ -121,19 +148,23 @@ class NumpyTables:
 
     def _back_up(self, depth: int, step: np.void, values: np.ndarray) -> None:
         plan, player, mode = self._plan, int(step["player"]), step["mode"]
-        regrets, sums, kinds = (
-            *(plan.table(each, depth, player) for each in (self._regrets, self._sums)),
-            plan.streets[depth].nodes["kind"],
-        )
+        regrets, scores = (plan.table(each, depth, player) for each in (self._regrets, self.scores))
         for node, children, rows in reversed(decisions(plan, depth, 0, 1)):
-            if kinds[node] != player:
-                values[node] = values[children].sum(axis=0)
-            elif mode == RESPOND:
-                values[node] = values[children].max(axis=0)
-            elif mode == EVALUATE:
-                values[node] = (strategy_of(sums[:, rows]) * values[children]).sum(axis=0)
-                regrets[:, rows] = values[children].swapaxes(0, 1)
+            options = values[children]
+            if plan.streets[depth].nodes["kind"][node] != player:
+                values[node] = options.sum(axis=0)
+                continue
+            if mode == RESPOND:
+                best = np.arange(len(options))[:, None, None] == options.argmax(axis=0)
+                chances = _with_locks(plan, depth, node, best)
             else:
-                values[node] = (strategy_of(regrets[:, rows]) * values[children]).sum(axis=0)
+                chances = strategy_of(plan, depth, node, self.scores if mode == TRAIN else self._sums)
+            values[node] = (chances * options).sum(axis=0)
+            if mode == EVALUATE:
+                regrets[:, rows] = options.swapaxes(0, 1)
+            elif mode == TRAIN:
+                gains = (options - values[node]).swapaxes(0, 1)
                 regrets[:, rows] *= np.where(regrets[:, rows] > 0, step["keep_positive"], step["keep_negative"])
-                regrets[:, rows] += (values[children] - values[node] - DRIFT).swapaxes(0, 1)
+                regrets[:, rows] += gains - DRIFT
+                if plan.predicts:
+                    scores[:, rows] = np.maximum(regrets[:, rows], 0) + PREDICTION * gains

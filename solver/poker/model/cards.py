@@ -44,6 +44,11 @@ def names(cards: tuple[int, ...] | list[int]) -> str:
     return "".join(CARD_NAMES[card] for card in cards)
 
 
+def hand_names(hands: np.ndarray) -> np.ndarray:
+    """From indices into HANDS."""
+    return np.array([names(cards) for cards in HANDS[hands].tolist()], object)
+
+
 @lru_cache(maxsize=4096)
 def parse_cards(text: str) -> tuple[int, ...]:
     cards: list[int] = []

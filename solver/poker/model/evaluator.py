@@ -38,6 +38,11 @@ def strength(cards: np.ndarray) -> np.ndarray:
     return best
 
 
+def straight_height(ranks: np.ndarray) -> np.ndarray:
+    """From masks of ranks. It is 0 where they hold no straight."""
+    return _tables()[1][ranks]
+
+
 @cache
 def _tables() -> tuple[list[np.ndarray], np.ndarray]:
     """By a mask of ranks: its highest so many, and the height of its best straight or 0."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.poker.model.cards import HAND_INDEX, HANDS, RANKS, SUITS, plain, rank_of
+from cutcard.solver.poker.model.cards import HAND_BITS, HAND_INDEX, HANDS, RANKS, SUITS, bits_of, names, plain, rank_of
 
 _RANK = r"(10|[2-9tjqka])"
 _HAND = re.compile(rf"{_RANK}([cdhs]){_RANK}([cdhs])|{_RANK}{_RANK}([so]?)")
@@ -35,13 +35,49 @@ def parse_range(text: str) -> np.ndarray:
         hands, colon, weight = plain(token).partition(":")
         if colon and bracket is not None:
             raise InputError(f"{show(token)} has a weight, and is within [{bracket:g}] too. Keep one of them.")
-        weights[_hands(hands, token)] = _weight(weight, token) if colon else 1 if bracket is None else bracket / 100
+        weights[_hands(hands, token)] = (
+            parse_weight(weight, token) if colon else 1 if bracket is None else bracket / 100
+        )
     if bracket is not None:
         raise InputError(f"[{bracket:g}] is never closed. Put [/{bracket:g}] after its hands.")
     if not weights.any():
         raise InputError(f"it has no hands. {_FORMS}")
     weights.flags.writeable = False
     return weights
+
+
+def live_weights(board: tuple[int, ...], text: str) -> np.ndarray:
+    """A range's weights, without the hands that use a card of the board."""
+    return parse_range(text) * (HAND_BITS & bits_of(board) == 0)
+
+
+def range_text(board: tuple[int, ...], weights: np.ndarray) -> str:
+    """As PioSOLVER and postflop-solver read it: commas alone, the higher card first, and weights without exponents.
+
+    A class such as AKs is one entry if all its hands that the board leaves have the same weight.
+    """
+    entries = []
+    for name, members in hand_classes().items():
+        suffixes = {
+            names(HANDS[hand].tolist()): f":{np.format_float_positional(weights[hand], 7, fractional=False, trim='-')}"
+            for hand in members
+            if not HAND_BITS[hand] & bits_of(board)
+        }
+        if len(shared := set(suffixes.values())) == 1:
+            suffixes = {name: shared.pop()}
+        entries += [hands + suffix.removesuffix(":1") for hands, suffix in suffixes.items() if suffix != ":0"]
+    return ",".join(entries)
+
+
+@cache
+def hand_classes() -> dict[str, list[int]]:
+    """AA, AKs, AKo ... 22, each with its indices into HANDS."""
+    return {
+        RANKS[high] + RANKS[low] + suits: _combos(_Kind(high, low, suits))
+        for high in reversed(range(len(RANKS)))
+        for low in reversed(range(high + 1))
+        for suits in (["s", "o"] if high > low else [""])
+    }
 
 
 def _bracket(token: str, opened: float | None) -> float | None:
@@ -55,7 +91,7 @@ def _bracket(token: str, opened: float | None) -> float | None:
     raise InputError(f"{show(token)} is out of place. Brackets come in pairs with a percentage, as in [50]KQo[/50].")
 
 
-def _weight(text: str, token: str) -> float:
+def parse_weight(text: str, token: str) -> float:
     number = text.removesuffix("%")
     if not _NUMBER.fullmatch(number) or (weight := float(number) / (1 if number == text else 100)) > 1:
         raise InputError(f"the weight in {show(token)} must be from 0 to 1, or a percentage with its sign.")

@@ -1,4 +1,4 @@
-"""The cards to come. Those that differ only by a suit swap which changes neither board nor ranges are dealt once."""
+"""The cards to come. Those that differ only by a suit swap which keeps the board, ranges and locks are dealt once."""
 
 from functools import cache
 from typing import NamedTuple
@@ -20,9 +20,12 @@ class Runout(NamedTuple):
     symmetry: Symmetry
 
 
-def symmetry_of(board: tuple[int, ...], weights: list[np.ndarray]) -> Symmetry:
-    keeping_board = np.flatnonzero((np.sort(SWAPPED_CARDS[:, list(board)]) == sorted(board)).all(axis=1)).tolist()
-    return tuple(swap for swap in keeping_board if all((each[SWAPPED_HANDS[swap]] == each).all() for each in weights))
+def symmetry_of(board: tuple[int, ...], weights: list[np.ndarray], cards: list[int]) -> Symmetry:
+    """The swaps that keep the board, each of these arrays by hand, and each of these cards."""
+    keeps = (np.sort(SWAPPED_CARDS[:, list(board)]) == sorted(board)).all(axis=1)
+    keeps &= (SWAPPED_CARDS[:, cards] == cards).all(axis=1)
+    swaps = np.flatnonzero(keeps).tolist()
+    return tuple(swap for swap in swaps if all((each[SWAPPED_HANDS[swap]] == each).all() for each in weights))
 
 
 def runouts_of(board: tuple[int, ...], symmetry: Symmetry) -> list[list[Runout]]:

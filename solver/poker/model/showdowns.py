@@ -2,12 +2,18 @@
 
 The opponent's hands are listed once for each of their two cards, and once more all together. Each of those 53 lists
 is in order of strength, so a running sum along them holds the reach below any strength, in all and through any card.
+
+Where a hand blocks nearly all of the reach, taking away what it blocks would leave mostly rounding. Its sums are then
+taken directly.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from cutcard.gpu_kernels.poker.layout import MOSTLY_BLOCKED
+from cutcard.solver.poker.model.cards import HAND_BITS
 from cutcard.solver.poker.model.spot import Plan
 
 LISTS = 53
@@ -50,21 +56,38 @@ def showdown_lists(plan: Plan, player: int) -> Lists:
 def facing(plan: Plan, player: int, reach: np.ndarray) -> np.ndarray:
     """[..., hand]: the opponent's reach, summed over the hands that share no card with it."""
     own, other = plan.players[player], plan.players[1 - player]
-    holds = np.zeros((len(other.hands), 52))
-    np.put_along_axis(holds, other.cards, 1, axis=1)
-    by_card = reach @ holds
+    by_card = reach @ other.holds
     blocked = by_card[..., own.cards[:, 0]] + by_card[..., own.cards[:, 1]]
-    return reach.sum(axis=-1, keepdims=True) - blocked + _same(plan, player, reach)
+    faced = reach.sum(axis=-1, keepdims=True) - blocked + _same(plan, player, reach)
+    for hand, rows, apart in _mostly_blocked(plan, player, reach, faced):
+        faced[..., hand][rows] = reach[rows] @ apart
+    return faced
 
 
-def beaten(plan: Plan, player: int, lists: Lists, reach: np.ndarray) -> np.ndarray:
-    """[..., river, hand]: as `facing`, counting twice the hands that it beats, and once those that it ties."""
-    rivers = np.arange(reach.shape[-2])[:, None]
-    sums = np.zeros((*reach.shape[:-1], lists.order.shape[1] + 1))
-    np.cumsum(reach[..., rivers, lists.order], axis=-1, out=sums[..., 1:])
+def beaten(plan: Plan, player: int, lists: Lists, reach: np.ndarray, faced: np.ndarray, part: slice) -> np.ndarray:
+    """[..., river, hand]: as `facing`, which gave `faced`, counting twice the hands that it beats and once those that
+    it ties. The rivers are this part of the plan's."""
+    rivers, order, ties = np.arange(reach.shape[-2])[:, None], lists.order[part], lists.ties[part]
+    sums = np.zeros((*reach.shape[:-1], order.shape[1] + 1))
+    np.cumsum(reach[..., rivers, order], axis=-1, out=sums[..., 1:])
     starts = list_starts(plan, player)[lists_of(plan.players[player].cards)]
-    within = sum(sums[..., rivers[..., None], lists.ties[:, side]] for side in (0, 1)) - 2 * sums[..., starts]
-    return within[..., 2, :] - within[..., 0, :] - within[..., 1, :] + _same(plan, player, reach)
+    within = sum(sums[..., rivers[..., None], ties[:, side]] for side in (0, 1)) - 2 * sums[..., starts]
+    found = within[..., 2, :] - within[..., 0, :] - within[..., 1, :] + _same(plan, player, reach)
+    for hand, rows, apart in _mostly_blocked(plan, player, reach, faced):
+        river = rows.nonzero()[-1]
+        counts = 1 + np.sign(plan.ranks[player][part][river, hand, None] - plan.ranks[1 - player][part][river])
+        found[..., hand][rows] = (reach[rows] * counts) @ apart
+    return found
+
+
+def _mostly_blocked(
+    plan: Plan, player: int, reach: np.ndarray, faced: np.ndarray
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """(hand, the rows of `reach` of which it blocks nearly all, the opponent's hands that it does not block)"""
+    blocked = faced < MOSTLY_BLOCKED * reach.sum(axis=-1, keepdims=True)
+    for hand in np.flatnonzero(blocked.reshape(-1, faced.shape[-1]).any(axis=0)).tolist():
+        own = HAND_BITS[plan.players[player].hands[hand]]
+        yield hand, blocked[..., hand], HAND_BITS[plan.players[1 - player].hands] & own == 0
 
 
 def _same(plan: Plan, player: int, reach: np.ndarray) -> np.ndarray:
@@ -75,10 +98,7 @@ def _same(plan: Plan, player: int, reach: np.ndarray) -> np.ndarray:
 
 def pair_weight(plan: Plan) -> float:
     """Of all the pairs of hands that can be dealt."""
-    own, other = plan.players
-    by_card = np.bincount(other.cards.ravel(), other.weights.repeat(2), 52)
-    blocked = by_card[own.cards[:, 0]] + by_card[own.cards[:, 1]]
-    return float(own.weights @ (other.weights.sum() - blocked + _same(plan, 0, other.weights)))
+    return float(plan.players[0].weights @ facing(plan, 0, plan.players[1].weights))
 
 
 def equity(plan: Plan) -> float:
@@ -90,6 +110,6 @@ def equity(plan: Plan) -> float:
     lists, total = showdown_lists(plan, 0), 0.0
     for start in range(0, len(chances), _BOARDS_AT_ONCE):
         part = slice(start, start + _BOARDS_AT_ONCE)
-        shares = beaten(plan, 0, Lists(lists.order[part], lists.ties[part]), other[part]) / 2
+        shares = beaten(plan, 0, lists, other[part], facing(plan, 0, other[part]), part) / 2
         total += chances[part] @ (own[part] * shares).sum(axis=1)
     return min(max(total / pair_weight(plan), 0.0), 1.0)

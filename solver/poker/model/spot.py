@@ -6,58 +6,70 @@ run-out, action and hand, in that order, and the plan needs each street's bettin
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import ROW_ALIGNMENT
+from cutcard.gpu_kernels.poker.layout import NO_LOCK, ROW_ALIGNMENT
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.poker.model.cards import HAND_BITS, HANDS, SWAPPED_HANDS, bits_of, parse_cards
 from cutcard.solver.poker.model.evaluator import strength
+from cutcard.solver.poker.model.lines import ANY, nodes_of
+from cutcard.solver.poker.model.locks import PlacedLock, place_locks
+from cutcard.solver.poker.model.ranges import live_weights
 from cutcard.solver.poker.model.runouts import Runout, Symmetry, runouts_of, symmetry_of
-from cutcard.solver.poker.model.tree import Betting, Street, build_tree
-from cutcard.solver.poker.parameters import ALL_IN, PLAYERS, SIZE_KEYS, STREETS, live_weights
+from cutcard.solver.poker.model.sizes import StreetSizes, read_sizes, size_key
+from cutcard.solver.poker.model.tree import STREETS, Betting, Street, build_tree
 
 _BOARDS_AT_ONCE = 64
+# Prediction pays where a range is this narrow; see cfr.py. It takes a third table, of at most so many cells.
+_FEW_HANDS, _MOST_PREDICTED_CELLS = 60, 25 * 10**6
 
 
 class Spot(NamedTuple):
     board: tuple[int, ...]
     ranges: tuple[str, str]
     betting: Betting
+    locks: str
     accuracy: float
     max_iterations: int
     max_bytes: float
     # How many streets poker_strategy stores.
     kept_streets: int
+    report_lines: str
+
+    @property
+    def raked(self) -> bool:
+        return self.betting.rake > 0 and self.betting.rake_cap > 0
+
+    def placed_locks(self) -> list[PlacedLock]:
+        return place_locks(self.locks, nodes_of(self.betting), self.board, self.ranges) if self.locks else []
 
 
 def spots_of(cases: Columns) -> Iterator[Spot]:
     for index, text in enumerate(cases["board"]):
         board = parse_cards(text)
         first = len(board) - 3
-        lists = {key: _sizes(cases[key][index]) for key in SIZE_KEYS}
-        sizes = tuple(
-            tuple((lists[f"{player}_{street}_bets"], lists[f"{player}_{street}_raises"]) for player in PLAYERS)
-            for street in STREETS[first:]
-        )
+        sizes = tuple(_street_sizes(cases, index, street, street == STREETS[first]) for street in STREETS[first:])
+        numbers = {name: float(cases[name][index]) for name in Betting._fields if name != "sizes"}
         yield Spot(
             board,
             (cases["oop_range"][index], cases["ip_range"][index]),
-            Betting(float(cases["pot"][index]), float(cases["stack"][index]), sizes),
+            Betting(sizes=sizes, **numbers),
+            cases["locks"][index],
             float(cases["accuracy"][index]),
             int(cases["max_iterations"][index]),
             float(cases["max_gigabytes"][index]) * 1e9,
             max(STREETS.index(cases["strategy_street"][index]) - first, 0) + 1,
+            cases["report_lines"][index],
         )
 
 
-@lru_cache(maxsize=256)
-def _sizes(text: str) -> tuple[float, ...]:
-    """As `Betting` has them."""
-    words = filter(None, text.replace(ALL_IN, "inf").split(","))
-    return tuple(sorted({-float(word[:-1]) / 100 if word.endswith("%") else float(word) for word in words}))
+def _street_sizes(cases: Columns, index: int, street: str, is_first: bool) -> StreetSizes:
+    """The first street has no bettor to lead into."""
+    fields = ["oop_bets" if is_first and field == "donk_bets" else field for field in StreetSizes._fields]
+    return StreetSizes(*(read_sizes(cases[size_key(each, street)][index], each.endswith("raises")) for each in fields))
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,13 @@ class Player:
     @cached_property
     def cards(self) -> np.ndarray:
         return HANDS[self.hands]
+
+    @cached_property
+    def holds(self) -> np.ndarray:
+        """[hand, card]: 1 for each of its two cards."""
+        holds = np.zeros((len(self.hands), 52))
+        holds[np.arange(len(self.hands))[:, None], self.cards] = 1
+        return holds
 
     @property
     def width(self) -> int:
@@ -89,11 +108,49 @@ class Plan:
             Player(own, each[own] / each.max(), _places(other)[own])
             for own, other, each in zip(hands, hands[::-1], weights, strict=True)
         ]
-        self.runouts: list[list[Runout]] = runouts_of(spot.board, symmetry_of(spot.board, weights))
+        self._locks = spot.placed_locks()
+        named_cards = [card for each in self._locks for card in each.line.cards if card != ANY]
+        symmetry = symmetry_of(spot.board, weights + [each.lock.named for each in self._locks], named_cards)
+        self.runouts: list[list[Runout]] = runouts_of(spot.board, symmetry)
 
     @cached_property
     def streets(self) -> tuple[Street, ...]:
-        return build_tree(self.spot.betting)
+        """The tree, with each locked node's place in `locks`."""
+        streets = build_tree(self.spot.betting)
+        if not self._locks:
+            return streets
+        nodes, row = np.concatenate([street.nodes for street in streets]), 0
+        for node, depth in {each.line.node: len(each.line.cards) for each in self._locks}.items():
+            nodes["first_lock"][node] = row
+            row += len(self.runouts[depth]) * nodes["actions"][node]
+        parts = np.split(nodes, np.cumsum([len(street.nodes) for street in streets]))
+        return tuple(street._replace(nodes=own) for street, own in zip(streets, parts, strict=False))
+
+    @cached_property
+    def lock_rows(self) -> int:
+        return sum(
+            len(runouts) * int(street.nodes["actions"][street.nodes["first_lock"] != NO_LOCK].sum())
+            for runouts, street in zip(self.runouts, self.streets, strict=True)
+        )
+
+    @cached_property
+    def locks(self) -> np.ndarray:
+        """[row, hand], as NODE describes. Where two locks name a hand, the later one holds."""
+        locks = np.full((self.lock_rows, self.width), float(NO_LOCK))
+        nodes = np.concatenate([street.nodes for street in self.streets]) if self._locks else ()
+        for lock, line, chances in self._locks:
+            node = nodes[line.node]
+            for index, runout in enumerate(self.runouts[len(line.cards)]):
+                if line.fits(runout.dealt):
+                    held = lock.holds(self.spot.board + runout.dealt, self.players[node["kind"]].hands)
+                    rows = locks[node["first_lock"] + index * len(chances) :][: len(chances)]
+                    rows[:, np.flatnonzero(held)] = chances[:, None]
+        return locks
+
+    @cached_property
+    def predicts(self) -> bool:
+        fewest = min(len(player.hands) for player in self.players)
+        return fewest <= _FEW_HANDS and int(self.table_starts[-1]) <= _MOST_PREDICTED_CELLS
 
     @property
     def width(self) -> int:

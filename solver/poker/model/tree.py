@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import DEAL, FOLD, IP, LINE, NODE, OOP, SHOWDOWN
+from cutcard.gpu_kernels.poker.layout import DEAL, FOLD, IP, LINE, NO_LOCK, NODE, OOP, SHOWDOWN
+from cutcard.solver.poker.model.sizes import StreetSizes
 
 MAX_NODES = 100_000
+PLAYERS, STREETS = ("oop", "ip"), ("flop", "turn", "river")
 ACTIONS = ("start", "check", "bet", "fold", "call", "raise", "allin")
 _START, _CHECK, _BET, _FOLD, _CALL, _RAISE, _ALL_IN = range(len(ACTIONS))
 _SAME_SIZE = 1e-9
@@ -22,9 +24,12 @@ class TooManyNodesError(Exception):
 class Betting(NamedTuple):
     pot: float
     stack: float
-    # [street from the first one played][player] -> (bets, raises); infinity is all-in. A raise below 0 is by
-    # that share of the pot after a call.
-    sizes: tuple[tuple[tuple[tuple[float, ...], tuple[float, ...]], ...], ...]
+    # By street, from the first one played.
+    sizes: tuple[StreetSizes, ...]
+    allin_threshold: float
+    max_raises: float
+    rake: float
+    rake_cap: float
 
 
 class Position(NamedTuple):
@@ -36,6 +41,8 @@ class Position(NamedTuple):
     # What each player put in on earlier streets, and then on this one.
     before: float
     totals: tuple[float, float]
+    # The bets and raises so far on this street.
+    wagers: int = 0
 
 
 class Street(NamedTuple):
@@ -46,10 +53,19 @@ class Street(NamedTuple):
     rows: tuple[int, int]
 
 
+class _Entry(NamedTuple):
+    """A way into a street."""
+
+    before: float
+    # Where each player's reach is, on the street before.
+    reach: tuple[int, int]
+    oop_called: bool
+
+
 @lru_cache(maxsize=16)
 def build_tree(betting: Betting) -> tuple[Street, ...]:
     streets: list[Street] = []
-    entries, room = [(0.0, (0, 0))], MAX_NODES
+    entries, room = [_Entry(0.0, (0, 0), False)], MAX_NODES
     for depth in range(len(betting.sizes)):
         street, entries = _street(betting, depth, entries, room)
         streets.append(street)
@@ -57,61 +73,70 @@ def build_tree(betting: Betting) -> tuple[Street, ...]:
     return tuple(streets)
 
 
-def _street(
-    betting: Betting, depth: int, entries: list[tuple[float, tuple[int, int]]], room: int
-) -> tuple[Street, list[tuple[float, tuple[int, int]]]]:
-    """An entry is what each player has put in, and where their reaches are. Also returns the next street's."""
+def _street(betting: Betting, depth: int, entries: list[_Entry], room: int) -> tuple[Street, list[_Entry]]:
+    """Also returns the next street's entries."""
     closed = SHOWDOWN if depth == len(betting.sizes) - 1 else DEAL
     positions: list[Position] = []
     nodes: list[tuple] = []
-    exits: list[tuple[float, tuple[int, int]]] = []
+    exits: list[_Entry] = []
     lines, reaches, rows = [], [], [0, 0]
-    for before, entering_reach in entries:
-        root = len(positions)
+    for before, entering_reach, oop_called in entries:
+        root, sizes = len(positions), betting.sizes[depth]
+        if oop_called:
+            sizes = sizes._replace(oop_bets=sizes.donk_bets)
         positions.append(Position(closed if before == betting.stack else OOP, _START, before, (0.0, 0.0)))
         reaches.append((root, root))
         while len(nodes) < len(positions):
             position, reach = positions[len(nodes)], reaches[len(nodes)]
-            kind, (oop_total, ip_total) = position.kind, position.totals
+            kind, matched = position.kind, position.totals[OOP]
             first_child = actions = first_row = 0
-            at_risk = 0.5 + (before + min(oop_total, ip_total)) / betting.pot
-            losing, stake = (-at_risk, -at_risk), at_risk
-            if kind == FOLD:
-                losing, stake = ((-at_risk, at_risk) if oop_total < ip_total else (at_risk, -at_risk)), 0
-            elif kind == DEAL:
+            if kind == DEAL:
                 first_child = len(exits)
-                exits.append((betting.stack if oop_total == betting.stack - before else before + oop_total, reach))
-            elif kind != SHOWDOWN:
+                put_in = betting.stack if matched == betting.stack - before else before + matched
+                exits.append(_Entry(put_in, reach, position.action == _CALL and reach[OOP] == len(nodes)))
+            elif kind < FOLD:
                 first_child, first_row = len(positions), rows[kind]
-                for child in _children(betting, depth, position, closed):
+                for child in _children(betting, sizes, len(betting.sizes) - depth, position):
                     reaches.append((len(positions), reach[IP]) if kind == OOP else (reach[OOP], len(positions)))
                     positions.append(child)
                 actions = len(positions) - first_child
                 rows[kind] += actions
                 if len(positions) > room:
                     raise TooManyNodesError
-            nodes.append((kind, first_child, actions, first_row, reach, losing, stake))
+            nodes.append((kind, first_child, actions, first_row, NO_LOCK, reach, *_payoffs(betting, position)))
         lines.append((root, len(nodes), entering_reach))
     return Street(np.array(nodes, NODE), np.array(lines, LINE), positions, (rows[OOP], rows[IP])), exits
 
 
-def _children(betting: Betting, depth: int, position: Position, closed: int) -> Iterator[Position]:
-    player, _, before, totals = position
+def _payoffs(betting: Betting, position: Position) -> tuple[tuple[float, float], float]:
+    """NODE's `losing` and `stake`. The loser is out half of the final pot; the winner gains that, less the rake."""
+    oop_total, ip_total = position.totals
+    at_risk = 0.5 + (position.before + min(oop_total, ip_total)) / betting.pot
+    rake = min(betting.rake * 2 * at_risk, betting.rake_cap / betting.pot)
+    if position.kind == FOLD:
+        return ((-at_risk, at_risk - rake) if oop_total < ip_total else (at_risk - rake, -at_risk)), 0
+    return (-at_risk, -at_risk), at_risk - rake / 2
+
+
+def _children(betting: Betting, sizes: StreetSizes, streets_left: int, position: Position) -> Iterator[Position]:
+    player, _, before, totals, wagers = position
     mine, theirs = totals[player], totals[1 - player]
     pot, behind = betting.pot + 2 * before, betting.stack - before
-    bets, raises = betting.sizes[depth][player]
+    closed = SHOWDOWN if streets_left == 1 else DEAL
     if mine == theirs:
         yield Position(IP if player == OOP else closed, _CHECK, before, totals)
-        action, wanted = _BET, [size * pot for size in bets]
+        action, listed = _BET, sizes.oop_bets if player == OOP else sizes.ip_bets
     else:
         yield Position(FOLD, _FOLD, before, totals)
         yield Position(closed, _CALL, before, (theirs, theirs))
-        asked = [size * theirs if size > 0 else theirs - size * (pot + 2 * theirs) for size in raises]
-        action, wanted = _RAISE, sorted(max(total, 2 * theirs - mine) for total in asked if theirs < behind)
-    last = -math.inf
-    for total in wanted:
-        if total >= behind - _SAME_SIZE * pot:
+        action, listed = _RAISE, sizes.oop_raises if player == OOP else sizes.ip_raises
+        if theirs >= behind or wagers > betting.max_raises:
+            return
+    least, last = 2 * theirs - mine, -math.inf
+    for total in sorted(max(size.total(theirs, pot, behind, streets_left), least) for size in listed):
+        if total >= betting.allin_threshold * behind - _SAME_SIZE * pot:
             action, total = _ALL_IN, behind
         if total > last + _SAME_SIZE * pot:
-            yield Position(1 - player, action, before, (total, theirs) if player == OOP else (theirs, total))
+            after = (total, theirs) if player == OOP else (theirs, total)
+            yield Position(1 - player, action, before, after, wagers + 1)
             last = total

@@ -1,1 +1,1 @@
-"""Storing a solved strategy, and looking decisions up in it."""
+"""Storing a solved strategy, looking decisions up in it, and summing them into reports."""

@@ -35,6 +35,18 @@ def test_references(backend, which):
     check_references("poker_spots", backend, which)
 
 
+def test_raked_references():
+    check_references("poker_rake", "cpu")
+
+
+def test_nobody_bets_into_the_rake_where_every_hand_ties(each_backend):
+    """Two checks leave each player (10 - 1) / 2, and a called bet (30 - 3) / 2 - 10. To bet always is an equilibrium
+    too, worth 3.5, but only because IP threatens a bet after a check that would cost IP a chip."""
+    case = {"board": "AhKhQdJcTs", "oop_range": "99-22,87s", "ip_range": "22+,A2s+", "pot": 10, "stack": 40}
+    result = solve_poker([case | {"bets": [1], "raises": [], "rake": 0.1, "accuracy": 0.0002}], each_backend)
+    assert [result["ev_oop"][0], result["ev_ip"][0]] == pytest.approx([4.5, 4.5], abs=0.005)
+
+
 def test_wide_ranges():
     check_references("poker_benchmark", "cpu", slice(1))
 
@@ -65,21 +77,30 @@ def test_rivers_against_a_linear_program(backend, count, accuracy):
 )
 def test_the_stored_strategy_has_the_reported_value_and_exploitability(case, backend):
     result, game = cutcard.solve("poker", backend=backend, outputs=EVERYTHING, accuracy=0.02, **case), Game(case)
-    value, exploitability = game.judge(cutcard.poker_strategy(result))
+    value, _, exploitability = game.judge(cutcard.poker_strategy(result))
     assert result.ev_oop.item() == pytest.approx(value, abs=2e-6 * case["pot"])
     assert result.exploitability.item() == pytest.approx(exploitability, abs=2e-6 * case["pot"])
     assert result.equity_oop.item() == pytest.approx(game.run_out(game.board, game.pairs).sum(), abs=1e-13)
 
 
 def test_the_barreling_game_from_the_cards_alone():
-    result = cutcard.solve("poker", outputs=EVERYTHING, strategy_street="river", accuracy=3e-4, **BARREL)
-    assert result.ev_oop.item() == pytest.approx(91.051, abs=0.005)
+    result = cutcard.solve("poker", outputs=EVERYTHING, strategy_street="river", accuracy=2e-5, **BARREL)
+    assert result.iterations < 400
+    assert result.ev_oop.item() == pytest.approx(91.0508820568, abs=0.004)
     strategy, line = cutcard.poker_strategy(result), ""
     for bet, bluffing, blank in (("bet 30", 0.821, "7d"), ("bet 48", 0.611, "9h"), ("allin", 0.460, "")):
         assert strategy.at(line).frequency.sel(hand="3c2c", action=bet) == pytest.approx(bluffing, abs=0.005)
         calling = strategy.at(f"{line}, {bet}").frequency.sel(hand="KhKc", action="call")
         assert calling == pytest.approx(0.769, abs=0.005)
         line += f", {bet}, call, {blank}"
+
+
+def test_one_hand_against_two_converges_quickly(each_backend):
+    case = {"board": "Ks9h5h2cJd", "oop_range": "AcAd", "ip_range": "9c9d,QcQh", "accuracy": 1e-5}
+    result = solve_poker([case | {"max_iterations": 200}], each_backend)
+    assert result["converged"]
+    # The aces call a bet of 75 into 100 with chance 4/7, and win the pot only when the queens give up, as often.
+    assert result["ev_oop"] == pytest.approx(100 / 2 * 4 / 7, abs=0.002)
 
 
 def test_the_villain_folds_to_half_pot_barrels():

@@ -11,9 +11,10 @@ from cutcard.solver.poker.model import spot
 from cutcard.solver.poker.model.cards import HANDS, names
 from cutcard.solver.poker.model.ranges import parse_range
 from tests.support.command import cutcard_command, python
-from tests.support.poker_cases import SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
+from tests.support.poker_cases import EVERYTHING, SMALL_TREE, SPOTS, assert_passes_match_numpy, random_spot, solve_poker
+from tests.support.poker_oracle import Game
 from tests.support.references import DATA
-from tests.support.solving import assert_agree, solve_cases
+from tests.support.solving import assert_agree
 
 RIVER = {"board": "Ks9h5h2cJd", "oop_range": "QQ+,AK", "ip_range": "KQ,T8s"}
 
@@ -49,7 +50,7 @@ def test_eight_lanes_stay_within_their_arrays():
 def test_symmetry_changes_no_value(board, alike, monkeypatch):
     case = random_spot(8, board, 4, alike, **SMALL_TREE, accuracy=0.002)
     folded = solve_poker([case])
-    monkeypatch.setattr(spot, "symmetry_of", lambda board, weights: (0,))
+    monkeypatch.setattr(spot, "symmetry_of", lambda *given: (0,))
     whole = solve_poker([case])
     assert folded["equity_oop"] == pytest.approx(whole["equity_oop"], abs=1e-13)
     assert abs(folded["ev_oop"] - whole["ev_oop"]) <= 2 * (folded["exploitability"] + whole["exploitability"])
@@ -124,6 +125,21 @@ def test_ranges_as_people_paste_them(text, plainly):
         ({"raises": [1]}, "is a call"),
         ({"bets": [0.5, "pot"]}, "cannot hold 'pot'"),
         ({"stack": 10**6}, "one unit"),
+        ({"bets": "4e"}, "cannot hold '4e'"),
+        ({"rake": 5}, "5% is 0.05"),
+        ({"rake_cap": -1}, "from 0, or none"),
+        ({"max_raises": 1.5}, "whole number"),
+        ({"allin_threshold": 67}, "from 0 to 1"),
+        ({"locks": "check: fold"}, r"write line \| hands \| play"),
+        ({"locks": "bet 20 | all | fold"}, "the lock .* OOP is to act. Choose from: check, bet 75"),
+        ({"locks": "bet | all | check"}, "IP is to act. Choose from: fold, call, allin"),
+        ({"locks": "bet | AA | fold"}, "none of its hands is in ip_range"),
+        ({"locks": "bet | KQ:0.5 | fold"}, "have weights"),
+        ({"locks": "bet | top pairs | fold"}, "Did you mean 'top pair'"),
+        ({"locks": "bet | all | fold:0.5, call:0.4"}, "add up to 0.9"),
+        ({"locks": "bet | all | fold:0.5, fold:0.5"}, "twice"),
+        ({"locks": ["", "bet | all | fold"]}, "with and without"),
+        ({"report_lines": "bet, call", "outputs": ["poker_report"]}, "report_lines: no one is to act"),
     ],
 )
 def test_wrong_input_is_named(case, message):
@@ -150,8 +166,8 @@ def test_a_refusal_gives_sizes_that_fit(bets):
 
 @pytest.mark.parametrize("place", ["case", "sweep"])
 def test_all_flops(place):
-    def cases(ip_range):
-        given = {"board": "all_flops", "oop_range": "22+", "ip_range": ip_range}
+    def cases(ip_range, **more):
+        given = {"board": "all_flops", "oop_range": "22+", "ip_range": ip_range} | more
         job = job_from_dict({"game": "poker", place: [given] if place == "case" else given})
         return job.cases(np.arange(job.case_count))
 
@@ -161,6 +177,11 @@ def test_all_flops(place):
     assert flops["board_weight"][monotone].sum() == 4 * 286
     with pytest.raises(cutcard.InputError, match="ip_range singles out AhKh"):
         cases("QQ,AhKh")
+    with pytest.raises(cutcard.InputError, match="a lock singles out AhKh"):
+        cases("AK", locks="check | AhKh | check")
+    for more in ({"locks": "check, check, 2c | all | check"}, {"report_lines": "check, check, 2c"}):
+        with pytest.raises(cutcard.InputError, match="Write any for its card"):
+            cases("AK", **more)
 
 
 def test_a_flat_list_of_sizes_is_one_value():
@@ -169,17 +190,30 @@ def test_a_flat_list_of_sizes_is_one_value():
     assert (cases["ip_turn_bets"].tolist(), cases["raises"].tolist()) == (["", "0.33,allin"], ["2,2.5"] * 2)
 
 
-@pytest.mark.parametrize("weight", [1e-3, 1e-6, 1e-9])
 @pytest.mark.parametrize("board", ["Ks9h5h2cJd", "Ks9h5h2c"])
-def test_a_hand_that_blocks_nearly_all_of_a_range(board, weight, cuda):
-    """Only the two light hands can be dealt beside the aces, so their weight must make no difference."""
-    spot = {"board": board, "oop_range": "AcAd", "accuracy": 0.001}
-    light = f"9c9d:{weight:.9f},QcQh:{weight:.9f}"
-    cases = [spot | {"ip_range": f"AcQd,AcTd:0.3,AdQs:0.7,{light}"}]
-    cases.append(spot | {"oop_range": cases[0]["ip_range"], "ip_range": "AcAd"})
-    plain = [spot | {"ip_range": "9c9d,QcQh"}, spot | {"oop_range": "9c9d,QcQh", "ip_range": "AcAd"}]
-    expected = solve_cases(plain, "numpy", game="poker")
-    for backend in ("cpu", cuda):
-        found = solve_cases(cases, backend, game="poker")
-        assert found["ev_oop"] == pytest.approx(expected["ev_oop"], abs=0.2)
-        assert found["equity_oop"] == pytest.approx(expected["equity_oop"], abs=1e-6)
+def test_a_hand_that_blocks_nearly_all_of_a_range(board, each_backend):
+    """Only the two light hands can be dealt beside the aces. The oracle takes each pair alone, and subtracts nothing."""
+    spot = {"board": board, "pot": 100, "stack": 75, "bets": [0.75], "raises": [], "strategy_street": "river"}
+    light = [f"AcQd,AcTd:0.3,AdQs:0.7,9c9d:{each},QcQh:{each}" for each in (1e-5, 1e-9)]
+    cases = [spot | {"oop_range": "AcAd", "ip_range": text} for text in light]
+    cases.append(spot | {"oop_range": light[-1], "ip_range": "AcAd"})
+    found = solve_poker([case | {"accuracy": 0.005} for case in cases], each_backend, EVERYTHING)
+    assert found["converged"].all()
+    for index, case in enumerate(cases):
+        game, strategy = Game(case), cutcard.Strategy(board, found["poker_strategy"][index])
+        reported = [found[name][index] for name in ("ev_oop", "ev_ip", "exploitability")]
+        assert reported == pytest.approx(game.judge(strategy), abs=1e-4)
+        assert found["equity_oop"][index] == pytest.approx(game.run_out(game.board, game.pairs).sum(), abs=1e-10)
+        first = strategy.at()
+        assert (first.frequency * first.value * first.chance).sum() == pytest.approx(reported[0], abs=1e-4)
+
+
+def test_a_value_is_right_where_the_play_leaves_only_blocked_hands(each_backend):
+    """The kings check, so the aces face a bet from nothing but the light hands, and win half the time."""
+    case = RIVER | {"ip_range": "AcAd", "oop_range": "KK,AcQd,AdQs:0.7,9c9d:1e-9,QcQh:1e-9", "raises": []}
+    case |= {"locks": ["| all | bet", "| KK | check"], "accuracy": 0.1}
+    decision = cutcard.Strategy(case["board"], solve_poker([case], each_backend, EVERYTHING)["poker_strategy"][0]).at(
+        "bet"
+    )
+    assert decision.value.sel(action="call").item() == pytest.approx((175 - 75) / 2, abs=1e-4)
+    assert decision.equity.item() == pytest.approx(0.5, abs=1e-14)

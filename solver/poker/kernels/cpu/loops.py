@@ -1,7 +1,8 @@
 """A pass in Numba, with hands in the float32 lanes.
 
 Going down, the opponent's reach is multiplied by each action's chance. Coming up, values add at the opponent's
-decisions and are mixed at the player's own, where the regrets change by the rule in cfr.py.
+decisions and are mixed at the player's own, where the regrets change by the rule in cfr.py. A locked decision is first
+treated as any other; then its locked hands get their reaches or values anew, so their regrets count for nothing.
 
 Run-outs are taken depth first, so that only the tables come from memory, and each of them once.
 """
@@ -10,7 +11,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard.gpu_kernels.poker.layout import DEAL, DOWN, DRIFT, EVALUATE, NEGLIGIBLE, RESPOND, TRAIN, UP
+from cutcard.gpu_kernels.poker.layout import (
+    DEAL,
+    DOWN,
+    DRIFT,
+    EVALUATE,
+    NEGLIGIBLE,
+    NO_LOCK,
+    PREDICTION,
+    RESPOND,
+    TRAIN,
+    UP,
+)
 from cutcard.solver.cpu.jit import helper, kernel
 from cutcard.solver.cpu.simd import (
     SINGLE_LANES,
@@ -26,7 +38,7 @@ from cutcard.solver.cpu.simd import (
 from cutcard.solver.poker.kernels.cpu.plan import Work
 from cutcard.solver.poker.kernels.cpu.terminals import Ahead, settle_group
 
-_ZERO, _ONE, _DRIFT, _NEGLIGIBLE = map(np.float32, (0, 1, DRIFT, NEGLIGIBLE))
+_ZERO, _ONE, _DRIFT, _NEGLIGIBLE, _PREDICTION = map(np.float32, (0, 1, DRIFT, NEGLIGIBLE, PREDICTION))
 
 
 class _Places(NamedTuple):
@@ -55,7 +67,7 @@ def run_visits(work: Work, steps: Any, first_visit: int, end_visit: int, thread:
                 if visit.phases & DOWN:
                     _descend(work, step, visit, street, block, places)
                 if visit.phases & UP:
-                    _settle(work, step.player, visit, street, block, places)
+                    _settle(work, step, visit, street, block, places)
                     _ascend(work, step, visit, street, block, places)
 
 
@@ -86,6 +98,8 @@ def _descend(work: Work, step: Any, visit: Any, street: Any, block: Any, places:
                 _divide_reach(work, step, 4, table, source, children)
             else:
                 _divide_reach(work, step, node.actions, table, source, children)
+            if node.first_lock != NO_LOCK:
+                _lock_reach(work, node, visit, source, children)
 
 
 @helper
@@ -101,8 +115,8 @@ def _strategy(scores: Any, first: int, actions: int, stride: int) -> tuple[Any, 
 
 @helper
 def _divide_reach(work: Work, step: Any, actions: int, table: int, source: int, children: int) -> None:
-    space, stride, training, keep = work.space, work.widths[1 - step.player], step.mode == TRAIN, splat(step.keep_sum)
-    scores = work.regrets if training else work.sums
+    space, stride, training = work.space, work.widths[1 - step.player], step.mode == TRAIN
+    scores, keep = work.scores if training else work.sums, splat(step.keep_sum[work.predicts])
     for hand in range(0, stride, SINGLE_LANES):
         scale, even = _strategy(scores, table + hand, actions, stride)
         reach = load_at(space, source + hand)
@@ -115,8 +129,31 @@ def _divide_reach(work: Work, step: Any, actions: int, table: int, source: int, 
 
 
 @helper
-def _settle(work: Work, player: int, visit: Any, street: Any, block: Any, places: _Places) -> None:
+def _lock_reach(work: Work, node: Any, visit: Any, source: int, children: int) -> None:
+    locks = (node.first_lock + visit.runout * node.actions) * work.width
+    for hand in range(work.counts[node.kind]):
+        if work.locks[locks + hand] != NO_LOCK:
+            for cell in range(hand, node.actions * work.width, work.width):
+                keep_rolled()
+                work.space[children + cell] = work.space[source + hand] * work.locks[locks + cell]
+
+
+@helper
+def _lock_value(work: Work, node: Any, visit: Any, children: int, here: int) -> None:
+    locks = (node.first_lock + visit.runout * node.actions) * work.width
+    for hand in range(work.counts[node.kind]):
+        if work.locks[locks + hand] != NO_LOCK:
+            value = _ZERO
+            for cell in range(hand, node.actions * work.width, work.width):
+                keep_rolled()
+                value += work.locks[locks + cell] * work.space[children + cell]
+            work.space[here + hand] = value
+
+
+@helper
+def _settle(work: Work, step: Any, visit: Any, street: Any, block: Any, places: _Places) -> None:
     """Next come the player's own rows of this block, and then the opponent's of the block after it."""
+    player = step.player
     groups, first, other = block.end_group - block.first_group, block.first_node * work.width, 1 - player
     own = _table_row(work, street, visit, player, block.rows[player, 0])
     following = _table_row(work, street, visit, other, block.rows[other, 1])
@@ -130,7 +167,7 @@ def _settle(work: Work, player: int, visit: Any, street: Any, block: Any, places
             other_cells // (groups * work.widths[player]) + 1,
         )
         group = block.first_group + turn
-        settle_group(work, visit, player, group, places.reach + first, places.values + first, places.lanes, ahead)
+        settle_group(work, visit, step, group, places.reach + first, places.values + first, places.lanes, ahead)
 
 
 @helper
@@ -151,14 +188,16 @@ def _ascend(work: Work, step: Any, visit: Any, street: Any, block: Any, places: 
             table = _table_row(work, street, visit, player, node.first_row)
             if step.mode != TRAIN:
                 _judge(work, step, node.actions, table, children, here)
+            elif work.predicts or not 2 <= node.actions <= 4:
+                _learn(work, step, node.actions, table, children, here, work.predicts)
             elif node.actions == 2:
-                _learn(work, step, 2, table, children, here)
+                _learn(work, step, 2, table, children, here, 0)
             elif node.actions == 3:
-                _learn(work, step, 3, table, children, here)
-            elif node.actions == 4:
-                _learn(work, step, 4, table, children, here)
+                _learn(work, step, 3, table, children, here, 0)
             else:
-                _learn(work, step, node.actions, table, children, here)
+                _learn(work, step, 4, table, children, here, 0)
+            if node.first_lock != NO_LOCK:
+                _lock_value(work, node, visit, children, here)
 
     live, chance = (2 * visit.board + player) * width, splat(np.float32(visit.chance))
     for index in range(block.first_line, block.end_line):
@@ -203,17 +242,20 @@ def _mixed_value(work: Work, scores: Any, first: int, actions: int, stride: int,
 
 
 @helper
-def _learn(work: Work, step: Any, actions: int, table: int, children: int, here: int) -> None:
+def _learn(work: Work, step: Any, actions: int, table: int, children: int, here: int, predicts: int) -> None:
     space, regrets, stride = work.space, work.regrets, work.widths[step.player]
     keep_positive, keep_negative = splat(step.keep_positive), splat(step.keep_negative)
     for hand in range(0, stride, SINGLE_LANES):
-        value = _mixed_value(work, regrets, table + hand, actions, stride, children + hand)
+        value = _mixed_value(work, work.scores if predicts else regrets, table + hand, actions, stride, children + hand)
         store_at(space, here + hand, value)
         for action in range(actions):
             cell = table + action * stride + hand
             regret, gain = load_at(regrets, cell), load_at(space, children + action * work.width + hand) - value
             keep = select(greater(regret, splat(_ZERO)), keep_positive, keep_negative)
-            store_at(regrets, cell, multiply_add(regret, keep, gain - splat(_DRIFT)))
+            regret = multiply_add(regret, keep, gain - splat(_DRIFT))
+            store_at(regrets, cell, regret)
+            if predicts:
+                store_at(work.scores, cell, multiply_add(gain, splat(_PREDICTION), maximum(regret, splat(_ZERO))))
 
 
 @helper

@@ -50,6 +50,7 @@ class CpuTables:
     def __init__(self, plan: Plan, threads: int, pool: Executor | None) -> None:
         self.plans, self._threads, self._pool = [plan], threads, pool
         self._work = lay_out(plan, threads)
+        self.scores = self._work.scores
         self._steps_per_call = _BYTES_PER_CALL // (table_bytes(plan) + self._work.live.nbytes) + 1
 
     def run(self, steps: np.ndarray, spots: Sequence[int]) -> list[list[np.ndarray]]:

@@ -62,6 +62,11 @@ class Work(NamedTuple):
     # [board, player, hand], flat. On the first street it holds the range's weights.
     live: np.ndarray
     regrets: np.ndarray
+    # What the current play is in proportion to: the regrets themselves, unless the spot predicts.
+    scores: np.ndarray
+    predicts: int
+    # The plan's, flat.
+    locks: np.ndarray
     sums: np.ndarray
     # All scratch space. It starts with the root's values for the two players.
     space: np.ndarray
@@ -92,14 +97,11 @@ def lay_out(plan: Plan, threads: int) -> Work:
         ends[..., index] = np.bincount(keys.ravel(), minlength=ends.size // 2).reshape(len(ranks), -1).cumsum(axis=1)
         live[:, index, own] = np.concatenate([plan.live(depth, index) for depth in range(len(streets))])
         live[0, index, own] = player.weights
-        others = players[1 - index].weights
-        blocking = np.flatnonzero(facing(plan, index, others) < _LEAST_SHARE_FACED * others.sum())
-        all_ranks[:, index, own], blockers[index, : len(blocking)], blocker_counts[index] = (
-            ranks,
-            blocking,
-            len(blocking),
-        )
+        all_ranks[:, index, own] = ranks
+        blocking = _blockers(plan, index)
+        blockers[index, : len(blocking)], blocker_counts[index] = blocking, len(blocking)
 
+    regrets = aligned(int(plan.table_starts[-1]), np.float32)
     return Work(
         width=width,
         counts=np.array([len(player.hands) for player in players]),
@@ -119,12 +121,22 @@ def lay_out(plan: Plan, threads: int) -> Work:
         blockers=blockers,
         blocker_counts=blocker_counts,
         live=live.ravel(),
-        regrets=aligned(int(plan.table_starts[-1]), np.float32),
+        regrets=regrets,
+        scores=aligned(len(regrets), np.float32) if plan.predicts else regrets,
+        predicts=int(plan.predicts),
+        locks=plan.locks.astype(np.float32).ravel(),
         sums=aligned(int(plan.table_starts[-1]), np.float32),
         space=aligned(lanes_space + lanes_size(width) + (threads - 1) * thread_space, np.float32),
         thread_space=thread_space,
         lanes_space=lanes_space,
     )
+
+
+def _blockers(plan: Plan, player: int) -> np.ndarray:
+    """Twins are in or out together, whatever the rounding."""
+    weights = plan.players[1 - player].weights
+    faced = facing(plan, player, weights)[plan.first_twins[player][0]]
+    return np.flatnonzero(faced < _LEAST_SHARE_FACED * weights.sum())
 
 
 def lanes_size(width: int) -> int:

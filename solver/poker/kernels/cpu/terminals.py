@@ -8,13 +8,15 @@ that one vector holds a hand's reach at all of its ends. One sweep up the hands 
 running total through each card.
 
 Where a hand blocks nearly all of the range, that difference would be mostly rounding. Such a hand's sum is taken
-directly, over the hands that it does not block.
+directly, over the hands that it does not block. That makes the values of the whole game right. The value of a hand at
+one decision is a ratio to the reach that it faces there, so an EVALUATE pass looks for such hands at every end.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from cutcard.gpu_kernels.poker.layout import EVALUATE
 from cutcard.solver.cpu.jit import helper
 from cutcard.solver.cpu.simd import (
     SINGLE_LANES,
@@ -30,6 +32,8 @@ from cutcard.solver.poker.kernels.cpu.plan import Work
 
 _SQUARE = np.arange(SINGLE_LANES) * SINGLE_LANES
 _ZERO = np.float32(0)
+# A hand that faces less of an end's reach than this would lose over two digits of its value there.
+_LEAST_SHARE_AT_AN_END = np.float32(0.01)
 _index = np.uint64  # spares Numba's test for a negative index
 
 
@@ -44,9 +48,10 @@ class Ahead(NamedTuple):
 
 @helper
 def settle_group(
-    work: Work, visit: Any, player: int, group: int, reach: int, values: int, lanes: int, ahead: Ahead
+    work: Work, visit: Any, step: Any, group: int, reach: int, values: int, lanes: int, ahead: Ahead
 ) -> None:
     """`reach`, `values` and `lanes` are places in `work.space`."""
+    player = step.player
     space, other, own_hands, hands = work.space, 1 - player, work.hands[player], work.hands[1 - player]
     wins = lanes + (work.width + 1) * SINGLE_LANES
     by_card = wins + work.width * SINGLE_LANES
@@ -107,11 +112,25 @@ def settle_group(
             store_at(space, square + lane * SINGLE_LANES, value)
         transpose(space, square, _SQUARE, values + first, work.group_rows[group, 2])
 
-    for blocker in work.blockers[player, : work.blocker_counts[player]]:
-        faced, beaten = _summed_directly(work, visit.runout if has_showdown else 0, player, first_twins[blocker], lanes)
-        store_at(space, square, multiply_add(stake, beaten, losing * faced))
-        for lane in range(SINGLE_LANES):
-            space[values + work.group_rows[group, 2, lane] + blocker] = space[square + lane]
+    evaluating = step.mode == EVALUATE
+    for turn in range(work.counts[player] if evaluating else work.blocker_counts[player]):
+        own = turn if evaluating else int(work.blockers[player, turn])
+        hand = first_twins[own]
+        faced = _unblocked(space, own_hands, hand, by_card, total) + load_at(space, lanes + own_hands[hand, 2])
+        if not evaluating or _any_below(space, square, faced, total * splat(_LEAST_SHARE_AT_AN_END)):
+            faced, beaten = _summed_directly(work, visit.runout if has_showdown else 0, player, hand, lanes)
+            store_at(space, square, multiply_add(stake, beaten, losing * faced))
+            for lane in range(SINGLE_LANES):
+                space[values + work.group_rows[group, 2, lane] + own] = space[square + lane]
+
+
+@helper
+def _any_below(space: Any, spare: int, lanes: Any, limits: Any) -> bool:
+    store_at(space, spare, lanes - limits)
+    below = False
+    for lane in range(SINGLE_LANES):
+        below |= space[spare + lane] < 0
+    return below
 
 
 @helper
