@@ -8,7 +8,9 @@ from cutcard._games.blackjack.counting import betting_correlation, count_table
 from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
 from cutcard._games.blackjack.rules import format_rules, parse_rules
 from cutcard._games.blackjack.saved_charts import save_chart
+from cutcard._games.poker.reports import poker_report
 from cutcard._games.poker.results import poker_strategy
+from cutcard._games.poker.subgames import poker_case
 from cutcard._results.export import export
 from cutcard._results.frames import to_frame, unstack
 from cutcard._results.plots import plot
@@ -48,6 +50,8 @@ __all__ = [
     "load",
     "parse_rules",
     "plot",
+    "poker_case",
+    "poker_report",
     "poker_strategy",
     "run",
     "save_chart",

@@ -1,6 +1,7 @@
 """Reading a result file."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,13 +59,21 @@ def open_dataset(path: Path) -> "xarray.Dataset":
 
 def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | None:
     """The arrays of a group, for a dataset of one case: held in it, or else in its file. None if there is no group."""
-    prefix = f"{name}_"
-    if held := {str(key).removeprefix(prefix): case[key].values for key in case if str(key).startswith(prefix)}:
-        return held
-    if "source" not in case.encoding or CASE not in case.coords:
-        return None
-    path = Path(case.encoding["source"])
-    if read_attributes(path).get("job_fingerprint") != case.attrs.get("job_fingerprint"):
+    return next(read_groups(case, name))
+
+
+def read_groups(cases: "xarray.Dataset", name: str) -> Iterator[dict[str, np.ndarray] | None]:
+    """As `read_group`, for each of any number of cases."""
+    prefix, numbers = f"{name}_", np.atleast_1d(cases[CASE]) if CASE in cases.coords else ()
+    if held := {str(key).removeprefix(prefix): cases[key].values for key in cases if str(key).startswith(prefix)}:
+        yield held
+        return
+    if "source" not in cases.encoding or CASE not in cases.coords:
+        yield None
+        return
+    path = Path(cases.encoding["source"])
+    if read_attributes(path).get("job_fingerprint") != cases.attrs.get("job_fingerprint"):
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
     with open_checked(path) as file:
-        return read_case(file[name], bisect_left(file[CASE], int(case[CASE]))) if name in file else None
+        for number in numbers:
+            yield read_case(file[name], bisect_left(file[CASE], int(number))) if name in file else None

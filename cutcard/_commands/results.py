@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def register(app: typer.Typer) -> None:
     app.command(cls=with_flags("Tables", _table_flags))(show)
-    app.command()(export)
+    app.command(cls=with_flags("For some results", _export_flags))(export)
     app.command(cls=with_flags("Plots", _plot_flags))(plot)
 
 
@@ -43,13 +43,14 @@ def show(
     with exit_status():
         tables = chosen_cases(results, partial, where, sort)
         options = given_flags(context)
-        if (table := options.pop("table", "")) or where or sort:
+        if (table := options.pop("table", "")) or where or sort or options:
             views.print_view(tables, table or "cases", limit=limit, result=result, **options)
         else:
             views.print_summary(results, tables)
 
 
 def export(
+    context: typer.Context,
     results: ResultArgument,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="Ending in .csv, .parquet or .xlsx.")],
     result: Annotated[
@@ -65,7 +66,7 @@ def export(
     from cutcard._results.selection import chosen_cases
 
     with exit_status(output):
-        export(chosen_cases(results, partial, where, sort), output, result=result, force=force)
+        export(chosen_cases(results, partial, where, sort), output, result=result, force=force, **given_flags(context))
 
 
 def plot(
@@ -102,6 +103,12 @@ def _table_flags() -> Iterator["Parameter"]:
 
     yield Text("table", None, f"{', '.join(VIEWS)} or a result's name; {game_view_names('views')}")
     yield from game_options("views")
+
+
+def _export_flags() -> list["Parameter"]:
+    from cutcard._results.presentation import game_options
+
+    return game_options("exports")
 
 
 def _plot_flags() -> Iterator["Parameter"]:

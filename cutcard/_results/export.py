@@ -19,7 +19,9 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_LETTERS = 1_048_576, 16_384, 32_767
 Frames = Iterator[pandas.DataFrame]
 
 
-def export(results: Results, path: str | PathLike[str], *, result: str | None = None, force: bool = False) -> None:
+def export(
+    results: Results, path: str | PathLike[str], *, result: str | None = None, force: bool = False, **options: Any
+) -> None:
     """The suffix chooses the format. A row is a case with a column for every cell, or else one cell of `result`."""
     path, tables = as_path(path, "path"), with_case_axis(results)
     if (write := _WRITERS.get(path.suffix.lower())) is None:
@@ -28,7 +30,7 @@ def export(results: Results, path: str | PathLike[str], *, result: str | None = 
     if write is _workbook and ((result in tables and tables[result].size) or tables.sizes["case"]) >= _SHEET_ROWS:
         raise _too_large_for_a_sheet()
     with replacing(path) as temporary:
-        write(frames(tables, result, every_cell=True), temporary)
+        write(frames(tables, result, every_cell=True, **options), temporary)
 
 
 def check_target(path: Path, force: bool) -> None:

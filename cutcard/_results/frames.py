@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas
 import xarray
 
 from cutcard._results.one_case import one_case
-from cutcard._results.presentation import presentation_of
+from cutcard._results.presentation import options_of, presentation_of
 from cutcard._results.selection import Results, job_of, names_of, with_case_axis
 from cutcard.jobs.spec.job import find_parameter
 from cutcard.jobs.spec.sweep import swept_values
@@ -56,18 +57,29 @@ def unstack(results: Results) -> xarray.Dataset:
     return grid
 
 
-def to_frame(results: Results, result: str | None = None) -> pandas.DataFrame:
+def to_frame(results: Results, result: str | None = None, **options: Any) -> pandas.DataFrame:
     """A row for each case, with its parameters and single-valued results; or a row for each cell of `result`."""
-    return pandas.concat(frames(with_case_axis(results), result), ignore_index=True)
+    return pandas.concat(frames(with_case_axis(results), result, **options), ignore_index=True)
 
 
-def frames(tables: xarray.Dataset, result: str | None, every_cell: bool = False) -> Iterator[pandas.DataFrame]:
+def frames(
+    tables: xarray.Dataset, result: str | None, every_cell: bool = False, **options: Any
+) -> Iterator[pandas.DataFrame]:
     """Some cases at a time. With `every_cell` and no `result`, each cell of a table gets a column."""
-    ragged = [each.name for each in GAMES[tables.attrs["game"]].ragged_results]
+    exports = presentation_of(tables.attrs["game"]).exports
+    export = exports.get(result or "")
+    for option in options.keys() - (options_of(export) if export else set()):
+        takers = ", ".join(name for name, each in exports.items() if option in options_of(each))
+        fix = f"Name one of these results: {takers}." if takers else "Leave it out."
+        raise InputError(f"{option} is not used by this export. {fix}")
+    if export:
+        yield from export(tables, **options)
+        return
+    ragged = [each.name for each in GAMES[tables.attrs["game"]].ragged_results if each.name not in exports]
     by_case = {*ragged, *presentation_of(tables.attrs["game"]).frames}
     stored = names_of(tables, "result")
     if result is not None and result not in stored + ragged:
-        raise InputError(f"these results have no {show(result)}. {suggest(result, stored + ragged)}")
+        raise InputError(f"these results have no {show(result)}. {suggest(result, [*stored, *ragged, *exports])}")
     names = [name for name in stored if name == result or (result is None and (every_cell or tables[name].ndim == 1))]
     cells = sum(math.prod(tables[name].shape[1:]) for name in names) * (25 if result else 1) + 25
     step = 1 if result in by_case else _CELLS_PER_FRAME // cells + 1

@@ -1,6 +1,7 @@
 """Finding one case's ragged result, wherever the caller has it."""
 
 import os
+from collections.abc import Iterator
 from numbers import Integral
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -10,7 +11,7 @@ from cutcard._api import load
 from cutcard.solver.core.errors import InputError, show
 from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import CASE
-from cutcard.storage.reader import read_group
+from cutcard.storage.reader import read_group, read_groups
 
 if TYPE_CHECKING:
     import xarray
@@ -36,6 +37,14 @@ def one_case(
     if found is None:
         raise InputError(f'these results have no {group}. Solve again with "{group}" among the outputs.')
     return row, found
+
+
+def each_case(tables: "xarray.Dataset", group: str) -> Iterator[dict[str, np.ndarray] | None]:
+    """Each case's arrays in the group, or None for each if there is no such group."""
+    try:
+        yield from read_groups(tables, group)
+    except ResultFileError as error:
+        raise InputError(str(error)) from error
 
 
 def _row(results: "xarray.Dataset", case: int | None) -> "xarray.Dataset":

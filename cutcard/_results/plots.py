@@ -23,6 +23,7 @@ from cutcard.solver.core.errors import InputError, show, suggest
 
 LINE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _MARKERS = "osD^vP*X"
+_MOST_LABELS = 40
 
 
 def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
@@ -58,12 +59,16 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
     axes = figure.subplots()
     for colour, marker, (label, part) in zip(LINE_COLOURS, _MARKERS, frame.groupby("by", sort=False), strict=False):
         spread = part.groupby("x", sort=bool(ordered))["y"].agg(["mean", "min", "max"])
-        axes.plot(
-            spread["mean"], color=colour, marker=marker, markevery=len(spread) // 20 + 1, label=f" {plain(label)}"
-        )
-        axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.12, linewidth=0)
+        style = {"color": colour, "marker": marker, "label": f" {plain(label)}"}
+        if ordered:
+            axes.plot(spread["mean"], markevery=len(spread) // 20 + 1, **style)
+            axes.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.12, linewidth=0)
+        else:  # a line between labels would suggest an order
+            axes.plot(spread["mean"], linestyle="none", markersize=6 if len(spread) <= _MOST_LABELS else 2, **style)
+            axes.vlines(spread.index, spread["min"], spread["max"], color=colour, alpha=0.3)
     if not ordered:  # labels that are made only when drawn would be read as mathematics
         labels = frame["x"].unique().tolist()
+        labels = labels[:: len(labels) // (_MOST_LABELS + 1) + 1]
         axes.set_xticks(labels, list(map(plain, labels)))
     if by:
         axes.legend(title=by)

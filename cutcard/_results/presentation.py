@@ -24,6 +24,8 @@ class Presentation:
     views: Mapping[str, Callable[..., None]] = field(default_factory=dict)
     # By `--kind`: draws, given a matplotlib `figure` and `tables`.
     plots: Mapping[str, Callable[..., None]] = field(default_factory=dict)
+    # By `--result`: yields frames, given the chosen cases as `tables`.
+    exports: Mapping[str, Callable[..., Any]] = field(default_factory=dict)
     # The further arguments of those functions. Each becomes a flag of the command whose functions take it.
     options: tuple[Parameter, ...] = ()
     # By result: one case's columns, where the stored arrays would not do as a table.
@@ -46,12 +48,12 @@ def caption(tables: Any) -> list[str]:
     return list(filter(None, lines))
 
 
-def options_of(view: Callable[..., None]) -> set[str]:
+def options_of(view: Callable[..., Any]) -> set[str]:
     return inspect.signature(view).parameters.keys() - {"figure", "tables"}
 
 
-def game_options(part: Literal["views", "plots"]) -> list[Parameter]:
-    """Those that some game's views, or plots, take."""
+def game_options(part: Literal["views", "plots", "exports"]) -> list[Parameter]:
+    """Those that some game's views, plots or exports take."""
     found: dict[str, Parameter] = {}
     for presentation in map(presentation_of, GAMES):
         taken = {name for view in getattr(presentation, part).values() for name in options_of(view)}

@@ -12,7 +12,7 @@ from cutcard._results.frames import named
 from cutcard._results.presentation import options_of, presentation_of
 from cutcard._results.selection import as_text, column, find_number, job_of, listing, names_of, need, only_case, varied
 from cutcard._results.terminal import Cell, number, print_table, say, say_left_out
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, caution, show, suggest
 from cutcard.storage.layout import CASE
 from cutcard.storage.reader import group_names
 
@@ -40,6 +40,12 @@ def print_view(tables: xarray.Dataset, name: str, **options: Any) -> None:
     """A view takes those of `options` that it has a use for."""
     views = {**VIEWS, **presentation_of(tables.attrs["game"]).views}
     wide = [each for each in names_of(tables, "result") if tables[each].ndim > 1]
+    for option in options.keys() - {"limit", "result"} - (options_of(views[name]) if name in views else set()):
+        takers = ", ".join(each for each, view in views.items() if option in options_of(view))
+        caution(
+            f"--{option} is not used by the table {name}. "
+            + (f"Give --table, one of: {takers}." if takers else "Leave it out.")
+        )
     if name in views:
         views[name](tables, **{key: options[key] for key in options.keys() & options_of(views[name])})
     elif name in wide:
