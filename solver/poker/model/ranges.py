@@ -2,15 +2,14 @@
 
 import re
 from functools import cache, lru_cache
+from itertools import combinations, combinations_with_replacement, product
 from typing import NamedTuple
 
 import numpy as np
 
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.poker.model.cards import HAND_BITS, HAND_INDEX, HANDS, RANKS, SUITS, bits_of, names, plain, rank_of
+from cutcard.solver.poker.model.cards import HAND_BITS, HAND_INDEX, HANDS, RANKS, SUITS, bits_of, names, plain
 
-_RANK = r"(10|[2-9tjqka])"
-_HAND = re.compile(rf"{_RANK}([cdhs]){_RANK}([cdhs])|{_RANK}{_RANK}([so]?)")
 _TOKEN = re.compile(r"\[[^\[\]]*\]|[^\s,;\[]+|\[")
 _NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)(e-\d+)?", re.ASCII)
 _FORMS = "Write QQ, AKs, AKo, AK, AcKd, QQ+ or A5s-A2s, with an optional weight such as :0.5."
@@ -27,7 +26,9 @@ class _Kind(NamedTuple):
 def parse_range(text: str) -> np.ndarray:
     """The weight of each of the HANDS. Where two entries name a hand, the later one holds."""
     weights, bracket = np.zeros(len(HANDS)), None
-    joined = re.sub(r" ?([-:]) ?| (?=[+%])", r"\1", " ".join(text.replace("\u2013", "-").split()))
+    joined = " ".join(text.replace("\u2013", "-").split())
+    for loose in (" -", "- ", " :", ": ", " +", " %"):
+        joined = joined.replace(loose, loose.strip())
     for token in _TOKEN.findall(joined):
         if token.startswith("["):
             bracket = _bracket(token, bracket)
@@ -101,6 +102,8 @@ def parse_weight(text: str, token: str) -> float:
 def _hands(text: str, token: str) -> list[int]:
     if text in ("random", "any"):
         return list(range(len(HANDS)))
+    if kind := _spellings().get(text):
+        return _combos(kind)
     start, dash, end = text.partition("-")
     first = last = _kind(start if dash else start.removesuffix("+"), token)
     if dash:
@@ -116,13 +119,22 @@ def _hands(text: str, token: str) -> list[int]:
 
 
 def _kind(text: str, token: str) -> _Kind:
-    if match := _HAND.fullmatch(text):
-        one, one_suit, other, other_suit = match.groups()[:4] if match[1] else (match[5], "", match[6], "")
-        (low, low_suit), (high, high_suit) = sorted([(rank_of(one), one_suit), (rank_of(other), other_suit)])
-        kind = _Kind(high, low, match[7] or high_suit + low_suit)
-        if _combos(kind):
-            return kind
+    if kind := _spellings().get(text.replace("10", "t")):
+        return kind
     raise InputError(f"{show(token)} is not a hand. {_FORMS}")
+
+
+@cache
+def _spellings() -> dict[str, _Kind]:
+    """In lower case, with either card first."""
+    found = {}
+    for high, low in combinations_with_replacement(reversed(range(len(RANKS))), 2):
+        one, other = RANKS[high].lower(), RANKS[low].lower()
+        for suits in ("", "s", "o") if high > low else ("", "o"):
+            found[one + other + suits] = found[other + one + suits] = _Kind(high, low, suits)
+        for up, down in product(SUITS, SUITS) if high > low else combinations(SUITS[::-1], 2):
+            found[one + up + other + down] = found[other + down + one + up] = _Kind(high, low, up + down)
+    return found
 
 
 def _top_of(kind: _Kind, token: str) -> _Kind:

@@ -85,7 +85,7 @@ def _mostly_blocked(
 ) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """(hand, the rows of `reach` of which it blocks nearly all, the opponent's hands that it does not block)"""
     blocked = faced < MOSTLY_BLOCKED * reach.sum(axis=-1, keepdims=True)
-    for hand in np.flatnonzero(blocked.reshape(-1, faced.shape[-1]).any(axis=0)).tolist():
+    for hand in set(blocked.nonzero()[-1].tolist()):
         own = HAND_BITS[plan.players[player].hands[hand]]
         yield hand, blocked[..., hand], HAND_BITS[plan.players[1 - player].hands] & own == 0
 

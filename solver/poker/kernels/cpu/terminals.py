@@ -53,9 +53,7 @@ def settle_group(
     """`reach`, `values` and `lanes` are places in `work.space`."""
     player = step.player
     space, other, own_hands, hands = work.space, 1 - player, work.hands[player], work.hands[1 - player]
-    wins = lanes + (work.width + 1) * SINGLE_LANES
-    by_card = wins + work.width * SINGLE_LANES
-    square = by_card + 52 * SINGLE_LANES
+    wins, by_card, square = _places(work, lanes)
     for hand in range(0, work.widths[other], SINGLE_LANES):
         transpose(space, reach + hand, work.group_rows[group, other], lanes + hand * SINGLE_LANES, _SQUARE)
     store_at(space, lanes + work.counts[other] * SINGLE_LANES, splat(_ZERO))
@@ -112,16 +110,37 @@ def settle_group(
             store_at(space, square + lane * SINGLE_LANES, value)
         transpose(space, square, _SQUARE, values + first, work.group_rows[group, 2])
 
-    evaluating = step.mode == EVALUATE
+    if step.mode == EVALUATE or work.blocker_counts[player]:
+        _settle_blockers(work, visit, step, group, values, lanes, total)
+
+
+@helper
+def _settle_blockers(work: Work, visit: Any, step: Any, group: int, values: int, lanes: int, total: Any) -> None:
+    """Replaces the values of the hands that block nearly all of the reach."""
+    space, player, evaluating = work.space, step.player, step.mode == EVALUATE
+    by_card, square = _places(work, lanes)[1:]
+    payoffs, own_hands = 3 * group * SINGLE_LANES, work.hands[player]
+    losing = load_at(work.group_payoffs, payoffs + player * SINGLE_LANES)
+    stake = load_at(work.group_payoffs, payoffs + 2 * SINGLE_LANES)
     for turn in range(work.counts[player] if evaluating else work.blocker_counts[player]):
         own = turn if evaluating else int(work.blockers[player, turn])
-        hand = first_twins[own]
+        hand = work.first_twins[visit.symmetry, player, own]
         faced = _unblocked(space, own_hands, hand, by_card, total) + load_at(space, lanes + own_hands[hand, 2])
         if not evaluating or _any_below(space, square, faced, total * splat(_LEAST_SHARE_AT_AN_END)):
-            faced, beaten = _summed_directly(work, visit.runout if has_showdown else 0, player, hand, lanes)
+            # Before the river there are only folds, which have no stake, so any river's strengths will do.
+            faced, beaten = _summed_directly(work, visit.runout, player, hand, lanes)
             store_at(space, square, multiply_add(stake, beaten, losing * faced))
             for lane in range(SINGLE_LANES):
+                keep_rolled()
                 space[values + work.group_rows[group, 2, lane] + own] = space[square + lane]
+
+
+@helper
+def _places(work: Work, lanes: int) -> tuple[int, int, int]:
+    """Behind a group's reaches: its showdowns, its sums by card, and one square."""
+    wins = lanes + (work.width + 1) * SINGLE_LANES
+    by_card = wins + work.width * SINGLE_LANES
+    return wins, by_card, by_card + 52 * SINGLE_LANES
 
 
 @helper
