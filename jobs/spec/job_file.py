@@ -162,6 +162,7 @@ def _with_companions(game: Game, outputs: tuple[str, ...], keys: Collection[str]
         for each in game.results
         if each.caution or (set(each.comes_with) & set(outputs) and each.only_if_given in ("", *keys))
     ]
+    implied += [each.name for each in game.ragged_results if each.asked_by in keys]
     names = [result.name for result in game.results] + [result.name for result in game.ragged_results]
     return tuple(name for name in names if name in outputs or name in implied)
 

@@ -54,6 +54,8 @@ class RaggedResult:
     fields: tuple[Field, ...]
     # Roughly how many bytes these complete cases take in all, as far as that is known before solving.
     size: Callable[[Columns], float] = lambda cases: 0
+    # A parameter that serves only this result. To give it is to ask for the result.
+    asked_by: str = ""
 
 
 class Solver(Protocol):
