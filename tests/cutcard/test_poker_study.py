@@ -134,6 +134,19 @@ def test_boards_are_weighted_as_the_ranges_deal_them(tmp_path):
     assert total.equity_oop == pytest.approx(cutcard.solve("poker", **turn).equity_oop.item(), abs=1e-14)
 
 
+def test_to_name_lines_is_to_ask_for_the_report(tmp_path):
+    (tmp_path / "cases.csv").write_text("board,weight,pot\nKs9h5h2c3h,heavy,10\nKs9h5h2c3d,light,20\n")
+    sweep = RANGES | {"bets": 0.5, "raises": "100%", "report_lines": ["", "bet 50%, raise 100%"]}
+    job = {"game": "poker", "cases": tmp_path / "cases.csv", "keep": ["weight"], "sweep": sweep}
+    path = cutcard.run(job, tmp_path / "out.h5").path
+    assert cutcard.poker_report(path, "bet, raise").weight_of_case[:2].tolist() == ["heavy", "light"]
+    assert "light" in command("show", path, "--table", "report")
+    cutcard.export(path, tmp_path / "out.parquet", result="poker_report")
+    table = pandas.read_parquet(tmp_path / "out.parquet")
+    assert (table["bet 5"][1], table["bet 10"][0]) == (0, 0)
+    assert table[["check", "bet 5", "bet 10"]].sum(axis=1).tolist() == pytest.approx([1, 1, 1])
+
+
 def test_a_missing_report_is_explained(reports):
     assert "'check' in report_lines" in command("show", reports, "--table", "report", "--line", "check", status=2)
     assert "case 1 (Ah9c6s5s)" in command("show", reports, "--table", "kinds", "--line", "check, bet 7", status=2)
@@ -230,7 +243,7 @@ def test_exports_can_be_averaged(strategies, reports, tmp_path):
 def test_plots(river, reports, strategies):
     figure = cutcard.plot(river, "range")
     overall = cutcard.poker_report(river)["bet 15"][0]
-    assert figure.legends[0].texts[1].get_text() == f"bet 15 (50% pot): {overall:.1%}"
+    assert figure.axes[0].get_legend().texts[1].get_text() == f"bet 15 (50% pot): {overall:.1%}"
     # The board leaves three of the six pairs of nines, and all three are here.
     assert {round(each.get_height(), 9) for each in figure.axes[0].patches if each.get_fill()} == {-1}
     bars = cutcard.plot(reports, "report", line="check, bet").axes[0].patches[0].get_data().values
@@ -245,4 +258,4 @@ def test_a_strategy_of_the_first_release(tmp_path):
     for table in ("strategy", "combos", "ranges", "job", "report", "kinds"):
         assert "IP to act" in command("show", path, "--table", table, "--line", "check, check, 7d, check")
     assert cutcard.to_frame(path, "poker_strategy").query("line == ''").chance.sum() == pytest.approx(2)
-    assert cutcard.plot(path, "range").legends
+    assert cutcard.plot(path, "range").axes[0].get_legend()

@@ -10,7 +10,6 @@ import xarray
 from cutcard._games.poker.hand_classes import by_class, whole_range
 from cutcard._games.poker.reports import MEASURES, Report, report_of
 from cutcard._games.poker.results import situation_of
-from cutcard._games.poker.views import report_heading
 from cutcard._results.plots import LINE_COLOURS
 from cutcard._results.selection import as_text, only_case
 from cutcard._results.terminal import plain
@@ -22,6 +21,7 @@ from cutcard.storage.layout import CASE
 
 _PASSIVE = {"fold": "#BBBBBB", "check": "#56B4E9", "call": "#56B4E9"}
 _MOST_LABELS = 52
+_BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5), "fontsize": 8, "title_fontsize": 8}
 
 
 def draw_range(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
@@ -44,8 +44,7 @@ def draw_range(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
     axes.set_xlabel(
         "Widths are how often. Heights are the share that comes here\nof the combos that the board leaves.", fontsize=8
     )
-    sizes = dict(zip(decision.actions, situation.strategy.nodes.shares(situation.line.node), strict=True))
-    _action_legend(figure, sizes, whole_range(decision).frequency)
+    _action_legend(axes, situation.strategy.nodes.sized_labels(situation.line.node), whole_range(decision).frequency)
 
 
 def draw_report(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
@@ -53,37 +52,27 @@ def draw_report(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
     report = _reached(tables, line)
     table = report.overall()
     total, rows = table.iloc[-1], table[:-1]
-    if "cards" not in report.labels:
+    if not report.by_runout:
         rows = rows.sort_values(next(iter(report.actions)), ascending=False, kind="stable")
-    figure.set_size_inches(9, 7)
-    top, *lower = figure.subplots(4, sharex=True, height_ratios=[3, 1, 1, 1])
-    _stacked(top, report, rows)
-    top.set_title(plain(report_heading(report)[0]), fontsize=10, wrap=True)
-    for axes, measure, title in zip(lower, MEASURES, ("EV", "equity", "realisation"), strict=True):
+    lower = _panels(figure, report, rows, total)
+    for measure, axes in lower.items():
         for player, colour, marker in zip(PLAYERS, LINE_COLOURS, "os", strict=False):
             name, size = f"{measure}_{player}", 4 if len(rows) <= _MOST_LABELS else 1
             axes.plot(rows[name].to_numpy(), marker, color=colour, markersize=size, label=player.upper())
             axes.axhline(total[name], color=colour, linewidth=0.8, linestyle="--")
-        axes.set_ylabel(title)
-    lower[0].legend(fontsize=8, loc="center left", bbox_to_anchor=(1, 0.5), title="dashes: total", title_fontsize=8)
+    lower["ev"].legend(title="dashes: total", **_BESIDE)
     telling = [name for name in report.labels if name != CASE and report.labels[name].nunique() > 1]
     labels = report.labels[telling or report.labels.columns[:1]].iloc[rows.row]
-    _label(lower[-1], [" ".join(map(as_text, each)) for each in labels.itertuples(index=False)])
-    _action_legend(figure, report.actions, total[list(report.actions)], "upper")
+    _label(lower["eqr"], [" ".join(map(as_text, each)) for each in labels.itertuples(index=False)])
 
 
 def draw_kinds(figure: Any, tables: xarray.Dataset, line: str = "") -> None:
     report = _reached(tables, line)
-    rows = report.by_kind().query(f"row == {len(report.labels)} and player == '{report.player}'")
-    figure.set_size_inches(9, 7)
-    top, *lower = figure.subplots(4, sharex=True, height_ratios=[3, 1, 1, 1])
-    _stacked(top, report, rows)
-    top.set_title(plain(report_heading(report)[0]), fontsize=10, wrap=True)
-    for axes, measure, title in zip(lower, MEASURES, ("EV", "equity", "realisation"), strict=True):
+    rows = report.totals().query(f"player == '{report.player}'")
+    lower = _panels(figure, report, rows, rows.iloc[0])
+    for measure, axes in lower.items():
         axes.bar(range(len(rows)), rows[measure], color=LINE_COLOURS[0])
-        axes.set_ylabel(title)
-    _label(lower[-1], [f"{kind} ({share:.1%})" for kind, share in zip(rows.kind, rows.share, strict=True)])
-    _action_legend(figure, report.actions, rows.iloc[0][list(report.actions)], "upper")
+    _label(lower["eqr"], [f"{kind} ({share:.1%})" for kind, share in zip(rows.kind, rows.share, strict=True)])
 
 
 def _reached(tables: xarray.Dataset, line: str) -> Report:
@@ -93,7 +82,10 @@ def _reached(tables: xarray.Dataset, line: str) -> Report:
     return report
 
 
-def _stacked(axes: Any, report: Report, rows: pandas.DataFrame) -> None:
+def _panels(figure: Any, report: Report, rows: pandas.DataFrame, total: pandas.Series) -> dict[str, Any]:
+    """Draws the rows' frequencies. Returns the empty axes under them, by measure."""
+    figure.set_size_inches(9, 7)
+    axes, *lower = figure.subplots(4, sharex=True, height_ratios=[3, 1, 1, 1])
     edges, below = np.arange(len(rows) + 1) - 0.5, np.zeros(len(rows))
     for action, colour in zip(report.actions, _colours(list(report.actions)), strict=True):
         above = below + rows[action].fillna(0).to_numpy()
@@ -102,6 +94,11 @@ def _stacked(axes: Any, report: Report, rows: pandas.DataFrame) -> None:
     if len(rows) <= _MOST_LABELS:
         axes.vlines(edges, 0, 1, color="white", linewidth=1)
     axes.set(xlim=edges[[0, -1]], ylim=(0, 1), ylabel="frequency")
+    axes.set_title(plain(report.heading), fontsize=10, wrap=True)
+    _action_legend(axes, report.actions, total[list(report.actions)])
+    for each, title in zip(lower, ("EV", "equity", "realisation"), strict=True):
+        each.set_ylabel(title)
+    return dict(zip(MEASURES, lower, strict=True))
 
 
 def _label(axes: Any, labels: list[str]) -> None:
@@ -118,7 +115,7 @@ def _colours(actions: Sequence[str]) -> list[Any]:
     return [_PASSIVE[action] if action in _PASSIVE else next(wagers) for action in actions]
 
 
-def _action_legend(figure: Any, sizes: Mapping[str, float], frequencies: Any, place: str = "center") -> None:
+def _action_legend(axes: Any, sizes: Mapping[str, float], frequencies: Any) -> None:
     """`sizes` has each action's share of the pot, or NaN where that differs from case to case."""
     from matplotlib.patches import Patch
 
@@ -127,4 +124,4 @@ def _action_legend(figure: Any, sizes: Mapping[str, float], frequencies: Any, pl
         for (action, size), frequency in zip(sizes.items(), frequencies, strict=True)
     ]
     patches = [Patch(color=colour) for colour in _colours(list(sizes))]
-    figure.legend(patches, labels, loc=f"outside right {place}", fontsize=8, title="overall", title_fontsize=8)
+    axes.legend(patches, labels, title="overall", **_BESIDE)

@@ -12,11 +12,13 @@ import numpy as np
 from cutcard._games.poker.results import Situation, situation_of
 from cutcard._results.one_case import Results
 from cutcard._results.selection import has_parameter
+from cutcard.jobs.spec.job import as_column
 from cutcard.solver.core.errors import InputError
+from cutcard.solver.poker.cases import complete
 from cutcard.solver.poker.model.cards import HANDS, names
 from cutcard.solver.poker.model.lines import nodes_of
 from cutcard.solver.poker.model.ranges import parse_range, range_text
-from cutcard.solver.poker.model.spot import spots_of
+from cutcard.solver.poker.model.spot import Spot, spots_of
 from cutcard.solver.poker.model.tree import PLAYERS, STREETS
 from cutcard.solver.poker.parameters import DONK_KEYS, PARAMETERS, SIZE_KEYS
 
@@ -32,21 +34,23 @@ def poker_case(results: Results, line: str = "", case: int | None = None) -> dic
 
 def case_from(situation: Situation) -> dict[str, Any]:
     row, nodes, line = situation.row, situation.strategy.nodes, situation.line
-    old = {each.name: row[each.name].item() for each in PARAMETERS if has_parameter(row, each.name)}
     defaults = {each.name: each.unset for each in PARAMETERS}
+    # A file of an earlier release lacks some.
+    given = {name: row[name].item() if has_parameter(row, name) else unset for name, unset in defaults.items()}
+    columns = complete({each.name: as_column(each, [given[each.name]]) for each in PARAMETERS})
+    old = {name: column.item() for name, column in columns.items()}
     street_start = nodes.street_start(line.node)
     ranges = ranges_at(situation)
     case: dict[str, Any] = {"board": names(situation.decision.board), **ranges}
     case |= {"pot": situation.street_pot, "stack": situation.street_stack}
     case |= _sizes(situation, old, street_start)
-    case |= {name: old[name] for name in _UNCHANGED if old.get(name, defaults[name]) != defaults[name]}
+    case |= {name: old[name] for name in _UNCHANGED if old[name] != defaults[name]}
     locks = [
         f"{nodes.text(earlier, street_start)} | all | {nodes.labels(earlier.node)[action]}".strip()
         for earlier, action in nodes.steps(line)
         if earlier.node >= street_start
     ]
-    if old.get("locks"):
-        locks += _later_locks(situation, old, street_start, list(ranges.values()))
+    locks += _later_locks(situation, next(spots_of(columns)), street_start, list(ranges.values()))
     return case | ({"locks": locks} if locks else {}) | {"accuracy": old["accuracy"]}
 
 
@@ -65,8 +69,8 @@ def _sizes(situation: Situation, old: dict[str, Any], street_start: int) -> dict
     nodes, streets = situation.strategy.nodes, STREETS[len(situation.decision.board) - 3 :]
     sizes = {key: old[key] for key in SIZE_KEYS if key.split("_")[1] in streets}
     if nodes.oop_called_before(street_start):
-        sizes[f"oop_{streets[0]}_bets"] = old.get(f"donk_{streets[0]}_bets", sizes[f"oop_{streets[0]}_bets"])
-    donks = {key: old[key] for key in DONK_KEYS if key in old and key.split("_")[1] in streets[1:]}
+        sizes[f"oop_{streets[0]}_bets"] = old[f"donk_{streets[0]}_bets"]
+    donks = {key: old[key] for key in DONK_KEYS if key.split("_")[1] in streets[1:]}
     return (
         {kind: old[kind] for kind in ("bets", "raises")}
         | {key: text for key, text in sizes.items() if text != old[key.rpartition("_")[2]]}
@@ -74,9 +78,8 @@ def _sizes(situation: Situation, old: dict[str, Any], street_start: int) -> dict
     )
 
 
-def _later_locks(situation: Situation, old: dict[str, Any], street_start: int, ranges: list[str]) -> Iterator[str]:
+def _later_locks(situation: Situation, spot: Spot, street_start: int, ranges: list[str]) -> Iterator[str]:
     """The case's own locks, at the decision and after it."""
-    (spot,) = spots_of({name: np.array([value], object) for name, value in old.items()})
     nodes = nodes_of(spot.betting)
     for lock, line, _ in spot.placed_locks():
         follows = situation.line.node in nodes.path(line.node) and line.fits(situation.line.cards)

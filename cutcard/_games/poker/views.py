@@ -35,7 +35,7 @@ def print_strategy(tables: xarray.Dataset, line: str = "", limit: int = 0) -> No
                 [name + "*" * bool(differs), *_play(group), _chips(group.value, situation.pot), _percent(group.equity)]
             )
     _print_hands(["hand", "combos", *decision.actions, "value", "equity"], rows, limit)
-    if any(row[0].endswith("*") for row in rows):
+    if any(row[0].endswith("*") for row in rows[: limit + 1 if limit else None]):
         say("* Its suits are played differently; --table combos shows each.")
 
 
@@ -82,15 +82,15 @@ def print_report(tables: xarray.Dataset, line: str = "", limit: int = 0) -> None
     report = report_of(tables, line)
     table = report.labelled(report.overall())
     shown = pandas.concat([table[:-1][: limit or None], table[-1:]])
-    say(*report_heading(report), *filter(None, [describe(tables)]))
-    _print_figures(report, shown, list(report.labels))
+    say(report.heading, *filter(None, [describe(tables)]))
+    _print_figures(report, shown, list(shown)[: report.labels.shape[1]])
     say_left_out(len(report.labels), limit, "rows, and the total of all")
 
 
 def print_kinds(tables: xarray.Dataset, line: str = "") -> None:
     report = report_of(tables, line)
-    totals = report.by_kind().query(f"row == {len(report.labels)}")
-    say(*report_heading(report), *filter(None, [describe(tables)]))
+    totals = report.totals()
+    say(report.heading, *filter(None, [describe(tables)]))
     for player in sorted(PLAYERS, key=lambda player: player != report.player):
         actions = list(report.actions) if player == report.player else []
         own = totals[(totals.player == player) & (totals.combos * totals.share > 0)]
@@ -102,12 +102,6 @@ def print_kinds(tables: xarray.Dataset, line: str = "") -> None:
         )
 
 
-def report_heading(report: Report) -> list[str]:
-    count = len(report.labels)
-    over = f", over {count:,} {'run-outs' if 'cards' in report.labels else 'cases'}" * (count > 1)
-    return [f"{report.player.upper()} to act" + f" after {report.line}" * bool(report.line) + over]
-
-
 def _headed(tables: xarray.Dataset, line: str) -> Situation | None:
     """Prints the heading. None if there are no hands to list."""
     situation = situation_of(only_case(tables), line)
@@ -116,7 +110,8 @@ def _headed(tables: xarray.Dataset, line: str) -> Situation | None:
     if not seat.reach.any():
         say("No hand plays this line.")
         return None
-    say(f"This line comes up {100 * seat.chance.sum():.3g}% of the time.")
+    if situation.line.node:
+        say(f"This line comes up {100 * seat.chance.sum():.3g}% of the time.")
     return situation
 
 

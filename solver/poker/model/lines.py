@@ -118,10 +118,12 @@ class Nodes:
                 break
         return labels
 
-    def shares(self, node: int) -> list[float]:
-        """For each action: what it adds beyond a call, as a share of the pot after that call."""
-        faced = self._amount[node]
-        return [(amount - faced) / (self.street_pot[node] + 2 * faced) for _, amount in self._options(node)]
+    def sized_labels(self, node: int) -> dict[str, float]:
+        """Each with what its action adds beyond a call, as a share of the pot after that call."""
+        faced, amounts = self._amount[node], self._amount[self.children(node)]
+        return dict(
+            zip(self.labels(node), ((amounts - faced) / (self.street_pot[node] + 2 * faced)).tolist(), strict=True)
+        )
 
     def text(self, line: Line, start: int = 0) -> str:
         """From the node `start` on."""
@@ -158,21 +160,25 @@ class Nodes:
         labels = self.labels(node)
         if word in labels:
             return labels.index(word)
-        fitting = []
-        if match := _ACTION.fullmatch(re.sub("all[- _]in", "allin", word)):
-            verb, number, percent = _SYNONYMS.get(match[1], match[1]), match[2], match[3]
-            unit = self.street_pot[node] / 100 if percent else 1
-            wager = "bet" if labels[0] == "check" else "raise"
-            for index, (name, amount) in enumerate(self._options(node)):
-                if number is None:
-                    fits = name == verb
-                else:
-                    near = abs(amount / unit - float(number)) <= 0.5000001 * 0.1 ** len(number.partition(".")[2])
-                    fits = near and name not in ("check", "fold") and verb in (name, wager if name == "allin" else name)
-                fitting += [index] * bool(fits)
+        match = _ACTION.fullmatch(re.sub("all[- _]in", "allin", word))
+        fitting = self._fitting(node, _SYNONYMS.get(match[1], match[1]), match[2], bool(match[3])) if match else []
         if len(fitting) != 1:
             raise InputError(f"{PLAYERS[self.kind[node]].upper()} is to act. Choose from: {', '.join(labels)}.")
         return fitting[0]
+
+    def _fitting(self, node: int, verb: str, number: str | None, percent: bool) -> list[int]:
+        names, amounts = map(np.array, zip(*self._options(node), strict=True))
+        if number is None:
+            return np.flatnonzero(names == verb).tolist()
+        wager = "bet" if names[0] == "check" else "raise"
+        named = ((names == verb) | ((names == "allin") & (verb == wager))) & (verb not in ("check", "fold"))
+        # A percentage is of the street's first pot; failing that, it is a size as `raises` takes them.
+        readings = [100 * amounts / self.street_pot[node], 100 * np.array([*self.sized_labels(node).values()])]
+        for reading in readings if percent else [amounts]:
+            near = abs(reading - float(number)) <= 0.5000001 * 0.1 ** len(number.partition(".")[2])
+            if (named & near).any():
+                break
+        return np.flatnonzero(named & near).tolist()
 
     def _options(self, node: int) -> list[tuple[str, float]]:
         return [(ACTIONS[self._action[child]], self._amount[child]) for child in self.children(node)]

@@ -6,6 +6,7 @@ from math import comb
 import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import FOLD
+from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.poker.model.cards import names
 from cutcard.solver.poker.model.hand_kinds import kinds_of
@@ -47,6 +48,7 @@ def report_arrays(strategy: Strategy, ranges: tuple[str, str], lines: list[Line]
     # Decisions on one board come together, since they share its equities.
     spelled_out = {each for line in lines for each in line.spelled_out(strategy.cards)}
     for number, line in enumerate(sorted(spelled_out, key=lambda line: ([-card for card in line.cards], line.node))):
+        check_stop()
         decision = strategy.decision(line)
         parts.add(decision_node=line.node, decision_cards=names(line.cards))
         for player, seat in enumerate(decision.seats):

@@ -192,7 +192,7 @@ def test_a_flat_list_of_sizes_is_one_value():
 
 @pytest.mark.parametrize("board", ["Ks9h5h2cJd", "Ks9h5h2c"])
 def test_a_hand_that_blocks_nearly_all_of_a_range(board, each_backend):
-    """Only the two light hands can be dealt beside the aces. The oracle takes each pair alone, and subtracts nothing."""
+    """Only the two light hands can be dealt beside the aces. The oracle subtracts nothing."""
     spot = {"board": board, "pot": 100, "stack": 75, "bets": [0.75], "raises": [], "strategy_street": "river"}
     light = [f"AcQd,AcTd:0.3,AdQs:0.7,9c9d:{each},QcQh:{each}" for each in (1e-5, 1e-9)]
     cases = [spot | {"oop_range": "AcAd", "ip_range": text} for text in light]
