@@ -1,7 +1,7 @@
 """Results whose size differs from case to case. They wait in a nameless file until every size is known."""
 
-from collections.abc import Callable, Mapping
-from typing import IO
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, Any
 
 import h5py
 import numpy as np
@@ -12,6 +12,7 @@ from cutcard.storage.layout import CASE, Group, count_name, start_name
 # How netCDF marks a dimension without labels. Its scale is never written, and so takes no space.
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable."
 _BYTES_PER_WRITE = 2**24
+_CASES_PER_READ = 32
 
 
 class Spool:
@@ -67,15 +68,35 @@ class Spool:
                 check()
 
 
-def read_case(group: h5py.Group, row: int) -> dict[str, np.ndarray]:
-    """One case's part of every field."""
-    arrays = {}
+def read_cases(group: h5py.Group, rows: Sequence[int]) -> Iterator[dict[str, np.ndarray]]:
+    """Each case's part of every field. A read costs far more than a small case, so neighbours are read together."""
+    fields: dict[str, dict[str, tuple[h5py.Dataset, Any]]] = {}
     for name, dataset in group.items():
         if dimension := dataset.attrs.get("dimension"):
-            starts, counts = group[start_name(dimension)], group[count_name(dimension)]
-            check_rows(starts, row, row + 1)
-            check_rows(counts, row, row + 1)
-            start, count = starts[row], counts[row]
-            check_rows(dataset, start, start + count)
-            arrays[name] = dataset[start : start + count].astype(dataset.attrs.get("dtype", dataset.dtype), copy=False)
-    return arrays
+            fields.setdefault(dimension, {})[name] = dataset, dataset.attrs.get("dtype", dataset.dtype)
+    places = {dimension: (group[start_name(dimension)], group[count_name(dimension)]) for dimension in fields}
+    for first, end in _runs(rows):
+        cases: list[dict[str, np.ndarray]] = [{} for _ in range(first, end)]
+        for dimension, own in fields.items():
+            starts, counts = (_read(each, first, end) for each in places[dimension])
+            for name, (dataset, dtype) in own.items():
+                values = _read(dataset, starts[0], starts[-1] + counts[-1]).astype(dtype, copy=False)
+                for case, start, count in zip(cases, starts - starts[0], counts, strict=True):
+                    case[name] = values[start : start + count]
+        yield from cases
+
+
+def _runs(rows: Sequence[int]) -> list[list[int]]:
+    """[first, end] of rows that follow each other."""
+    runs: list[list[int]] = []
+    for row in rows:
+        if runs and runs[-1][1] == row < runs[-1][0] + _CASES_PER_READ:
+            runs[-1][1] += 1
+        else:
+            runs.append([row, row + 1])
+    return runs
+
+
+def _read(dataset: h5py.Dataset, start: int, end: int) -> np.ndarray:
+    check_rows(dataset, start, end)
+    return dataset[start:end]

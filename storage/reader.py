@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from cutcard.storage.checksums import open_checked
 from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import CASE, FORMAT_VERSION
-from cutcard.storage.ragged import read_case
+from cutcard.storage.ragged import read_cases
 
 if TYPE_CHECKING:
     import xarray
@@ -75,5 +76,8 @@ def read_groups(cases: "xarray.Dataset", name: str) -> Iterator[dict[str, np.nda
     if read_attributes(path).get("job_fingerprint") != cases.attrs.get("job_fingerprint"):
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
     with open_checked(path) as file:
-        for number in numbers:
-            yield read_case(file[name], bisect_left(file[CASE], int(number))) if name in file else None
+        if name not in file:
+            yield from repeat(None, len(numbers))
+            return
+        stored = file[CASE][:] if len(numbers) > 1 else file[CASE]
+        yield from read_cases(file[name], [bisect_left(stored, number) for number in numbers])
