@@ -15,7 +15,7 @@ proportion to the positive part of
     max(R(a), 0) + 0.3 * (v(a) - v)
 
 and discounts S by the power 5. The whole gain, in place of 0.3 of it, took more iterations on most spots. Wide ranges
-gain nothing from prediction, and do without it.
+and coarse accuracies gain too little to pay for the third table, and do without it.
 
 The answer plays in proportion to S. Its exploitability is the mean of what each player's best response gains over that
 player's own value, and the iterations stop once that is small enough. A locked hand plays its lock throughout, in a

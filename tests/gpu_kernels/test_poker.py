@@ -60,7 +60,7 @@ def test_pack_and_grid_change_no_bit(cuda, monkeypatch):
     assert solve_poker(cases[1:], cuda)["ev_oop"][0] == together["ev_oop"][1]
 
 
-@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (21_000, {2, 1})])
+@pytest.mark.parametrize(("free_bytes", "packs"), [(2**30, {5}), (17_000, {2, 1})])
 def test_packs_are_sized_to_free_memory(host_cupy, free_bytes, packs):
     host_cupy.total_bytes = free_bytes
     cases = [random_spot(0, **SMALL_TREE | {"pot": pot, "max_iterations": 1}) for pot in range(10, 15)]

@@ -26,13 +26,16 @@ BARREL = {
 
 SMALL_TREE = {"bets": [0.7], "raises": [], "stack": 20, "pot": 10}
 _WIDE = {"oop_range": "random", "ip_range": "22+,A2+,K9s+:0.37", "pot": 10, "stack": 31}
+_PREDICTING = {"accuracy": 0.001}
 SPOTS = {
     "rivers": [
         _WIDE | {"board": "Ks9h5h2cJd"},
-        _WIDE | {"board": "7s7h4s4h2c", "bets": [0.3, 0.8, 1.1, 2], "oop_range": "KK+", "ip_range": "random"},
+        _WIDE
+        | {"board": "7s7h4s4h2c", "bets": [0.3, 0.8, 1.1, 2], "oop_range": "KK+", "ip_range": "random"}
+        | _PREDICTING,
         _WIDE | {"board": "Ks9h5h2cJd", "stack": 0},
     ],
-    "turn": [_WIDE | SMALL_TREE | {"board": "Ks9s5s2h", "oop_range": "JJ+,AQ,87s"}],
+    "turn": [_WIDE | SMALL_TREE | {"board": "Ks9s5s2h", "oop_range": "JJ+,AQ,87s"} | _PREDICTING],
     "flop": [
         _WIDE | {"board": "Ks9s5s", "oop_range": "AQs", "ip_range": "JJ,QTs", "bets": [], "ip_turn_bets": ["allin"]}
     ],

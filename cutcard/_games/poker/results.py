@@ -80,17 +80,18 @@ def case_labels(tables: xarray.Dataset, always: tuple[str, ...] = ("board",)) ->
 
 
 def describe(tables: xarray.Dataset) -> str:
-    """Rake and locks change what the play means, so tables and plots name them."""
-    words = []
+    """What changes the meaning of the play, for tables and plots to name."""
+    facts = []
     if has_parameter(tables, "rake") and (rakes := set(tables["rake"].values.tolist())) != {0}:
-        caps = set(tables["rake_cap"].values.tolist())
-        alike = len(rakes) == len(caps) == 1
-        words.append(
-            f"{100 * min(rakes):g}% rake" + f" up to {min(caps):g}" * (min(caps) < np.inf) if alike else "rake"
-        )
+        rake, caps = f"{100 * min(rakes):g}% rake", set(tables["rake_cap"].values.tolist())
+        if min(caps) < np.inf:
+            rake += f" up to {min(caps):g}"
+        facts.append(f"with {rake}" if len(rakes) == len(caps) == 1 else "with rakes that differ")
     if has_parameter(tables, "locks") and any(tables["locks"].values):
-        words.append("locks")
-    return f"Solved with {' and '.join(words)}" if words else ""
+        facts.append("with locks")
+    if "converged" in tables and (short := np.count_nonzero(~tables["converged"].values)):
+        facts.append(f"short of the accuracy in {short:,} of {tables.sizes[CASE]:,} cases")
+    return f"Solved {', '.join(facts)}" if facts else ""
 
 
 @contextmanager

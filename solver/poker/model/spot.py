@@ -23,8 +23,9 @@ from cutcard.solver.poker.model.sizes import StreetSizes, read_sizes, size_key
 from cutcard.solver.poker.model.tree import STREETS, Betting, Street, build_tree
 
 _BOARDS_AT_ONCE = 64
-# Prediction pays where a range is this narrow; see cfr.py. It takes a third table, of at most so many cells.
-_FEW_HANDS, _MOST_PREDICTED_CELLS = 60, 25 * 10**6
+# Prediction pays where a range is this narrow and the accuracy this fine; see cfr.py. It takes a third table, of at
+# most so many cells.
+_FEW_HANDS, _FINE_ACCURACY, _MOST_PREDICTED_CELLS = 60, 0.001, 25 * 10**6
 
 
 class Spot(NamedTuple):
@@ -149,8 +150,8 @@ class Plan:
 
     @cached_property
     def predicts(self) -> bool:
-        fewest = min(len(player.hands) for player in self.players)
-        return fewest <= _FEW_HANDS and int(self.table_starts[-1]) <= _MOST_PREDICTED_CELLS
+        narrow = min(len(player.hands) for player in self.players) <= _FEW_HANDS
+        return narrow and self.spot.accuracy <= _FINE_ACCURACY and int(self.table_starts[-1]) <= _MOST_PREDICTED_CELLS
 
     @property
     def width(self) -> int:

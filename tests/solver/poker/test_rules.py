@@ -27,7 +27,7 @@ def locked(cases):
 
 
 def test_locked_rivers_against_a_linear_program(each_backend):
-    count, accuracy = (16, 2e-5) if each_backend == "cpu" else (3, 2e-3)
+    count, accuracy = (16, 2e-5) if each_backend == "cpu" else (3, 1e-3)
     cases, locks = locked([random_spot(seed, hands=5, accuracy=accuracy, raises=[3]) for seed in range(count)])
     results, moved = solve_poker(cases, each_backend), []
     assert results["converged"].all()
