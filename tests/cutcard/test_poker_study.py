@@ -218,6 +218,14 @@ def test_a_bad_question_is_refused_before_solving(flags, message, monkeypatch):
     assert message in command("poker", *RIVER_FLAGS, *flags, status=2)
 
 
+def test_a_decision_that_is_never_reached_says_so():
+    flags = [*RIVER_FLAGS, "--locks", "| all | check", "--line"]
+    assert "was not solved" in command("poker", *flags, "bet")
+    assert "No hand plays" in command("poker", *flags, "bet, raise")
+    assert "No pair of hands" in command("poker", *flags, "bet", "--table", "kinds")
+    assert "has no ranges" in command("poker", *flags, "bet", "--table", "job", status=2)
+
+
 def test_exports_can_be_averaged(strategies, reports, tmp_path):
     line, path = "bet 7, call, Qd, check", tmp_path / "out.csv"
     command("export", strategies, "--result", "poker_strategy", "--where", "case=0", "--line", line, "-o", path)

@@ -19,7 +19,7 @@ def strategy_frames(tables: xarray.Dataset, line: str | None = None) -> Iterator
     """Of every stored decision, or only of those after `line`."""
     if not tables.sizes[CASE]:
         raise InputError("there are no cases. Choose at least one.")
-    labels = case_labels(tables, ("board", "board_weight", "pot", "stack"))
+    labels = case_labels(tables, ("board", "board_weight", "pot", "stack"), never=["locks"])
     for index in range(tables.sizes[CASE]):
         strategy, own = poker_strategy(tables.isel({CASE: index})), {name: each[index] for name, each in labels.items()}
         if line is None:

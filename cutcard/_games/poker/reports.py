@@ -121,7 +121,7 @@ def report_of(tables: xarray.Dataset, line: str) -> Report:
         PLAYERS[first.player],
         actions,
         by_runout,
-        pandas.DataFrame({"cards": first.runouts} if by_runout else case_labels(tables)),
+        pandas.DataFrame({"cards": first.runouts} if by_runout else case_labels(tables, ["board"])),
         pandas.DataFrame({name: np.concatenate([each[name] for each in columns]) for name in columns[0]}),
         [case.weight for case in cases],
     )

@@ -1,6 +1,6 @@
 """One case's strategy, and one decision in it with the chips around it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from cutcard._results.one_case import Results, one_case
 from cutcard._results.selection import column, has_parameter, names_of, varied
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.poker.model.cards import names
-from cutcard.solver.poker.model.lines import Line
+from cutcard.solver.poker.model.lines import Line, amount_text
 from cutcard.solver.poker.model.tree import PLAYERS
 from cutcard.solver.poker.results import STRATEGY
 from cutcard.solver.poker.strategy.decision import Decision
@@ -19,7 +19,7 @@ from cutcard.solver.poker.strategy.lookup import Strategy
 from cutcard.storage.layout import CASE
 
 # Too long to repeat on every row of a table.
-_LONG_TEXTS = ("oop_range", "ip_range", "locks", "report_lines")
+_LONG_TEXTS = ("oop_range", "ip_range", "report_lines")
 
 
 def poker_strategy(results: Results, case: int | None = None) -> Strategy:
@@ -52,17 +52,16 @@ class Situation(NamedTuple):
 
     def chips(self) -> dict[str, float]:
         oop, ip = self.strategy.nodes.totals(self.line.node)
-        stacks = {"oop_stack": self.street_stack - oop, "ip_stack": self.street_stack - ip}
-        return {"current_pot": self.pot, "to_call": abs(oop - ip)} | stacks
+        # What an all-in leaves is only rounding.
+        stacks = [left if (left := self.street_stack - total) > 1e-9 * self.pot else 0.0 for total in (oop, ip)]
+        return {"current_pot": self.pot, "to_call": abs(oop - ip), "oop_stack": stacks[0], "ip_stack": stacks[1]}
 
     def heading(self) -> list[str]:
-        line, chips = self.strategy.nodes.text(self.line), self.chips()
+        after = f", after {self.strategy.nodes.text(self.line)}" if self.line.node else ""
+        pot, to_call, oop_stack, ip_stack = map(amount_text, self.chips().values())
         return [
-            f"{PLAYERS[self.decision.player].upper()} to act on {names(self.decision.board)}"
-            + f", after {line}" * bool(line),
-            "pot {current_pot:.6g}, to call {to_call:.6g}; stacks OOP {oop_stack:.6g}, IP {ip_stack:.6g}".format(
-                **chips
-            ),
+            f"{PLAYERS[self.decision.player].upper()} to act on {names(self.decision.board)}{after}",
+            f"pot {pot}, to call {to_call}; stacks OOP {oop_stack}, IP {ip_stack}",
         ]
 
 
@@ -73,10 +72,10 @@ def situation_of(results: Results, line: str, case: int | None = None) -> Situat
     return Situation(row, strategy, found, strategy.decision(found))
 
 
-def case_labels(tables: xarray.Dataset, always: tuple[str, ...] = ("board",)) -> dict[str, np.ndarray]:
+def case_labels(tables: xarray.Dataset, always: Collection[str], never: Collection[str] = ()) -> dict[str, np.ndarray]:
     """The columns that tell the cases apart, for a table with many rows to a case."""
-    wanted = {*always, "name", *varied(tables)} - {*_LONG_TEXTS}
-    return {name: column(tables, name) for name in (CASE, *names_of(tables, "parameter")) if name in (CASE, *wanted)}
+    wanted = {*always, "name", *varied(tables)} - {*_LONG_TEXTS, *never}
+    return {name: column(tables, name) for name in [CASE, *names_of(tables, "parameter")] if name in {CASE, *wanted}}
 
 
 def describe(tables: xarray.Dataset) -> str:

@@ -91,9 +91,12 @@ def print_kinds(tables: xarray.Dataset, line: str = "") -> None:
     report = report_of(tables, line)
     totals = report.totals()
     say(report.heading, *filter(None, [describe(tables)]))
+    if totals.empty:
+        say("No pair of hands ever plays this line.")
+        return
     for player in sorted(PLAYERS, key=lambda player: player != report.player):
         actions = list(report.actions) if player == report.player else []
-        own = totals[(totals.player == player) & (totals.combos * totals.share > 0)]
+        own = totals[totals.player == player]
         say()
         _print_figures(
             report,
@@ -110,7 +113,9 @@ def _headed(tables: xarray.Dataset, line: str) -> Situation | None:
     if not seat.reach.any():
         say("No hand plays this line.")
         return None
-    if situation.line.node:
+    if not seat.chance.any():
+        say("No hand of the opponent's comes here, so this play was not solved.")
+    elif situation.line.node:
         say(f"This line comes up {100 * seat.chance.sum():.3g}% of the time.")
     return situation
 

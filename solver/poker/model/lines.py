@@ -48,6 +48,11 @@ def words_of(line: str) -> list[str]:
     return list(filter(None, (" ".join(plain(part).split()) for part in line.split(","))))
 
 
+def amount_text(amount: float, digits: int = 6) -> str:
+    """With so many significant digits, and no exponent."""
+    return f"{Decimal(f'{amount:.{digits}g}'):f}"
+
+
 def names_a_card(line: str) -> bool:
     return any(re.fullmatch(CARD_PATTERN, word) for word in words_of(line))
 
@@ -111,7 +116,7 @@ class Nodes:
         """Of its actions."""
         for digits in (6, 12, 17):
             labels = [
-                f"{name} {Decimal(f'{amount:.{digits}g}'):f}" if name in ("bet", "raise") else name
+                f"{name} {amount_text(amount, digits)}" if name in ("bet", "raise") else name
                 for name, amount in self._options(node)
             ]
             if len(set(labels)) == len(labels):
