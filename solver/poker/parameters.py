@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.parameters import Choice, Number, NumberList, Text, TextFile, Whole, number_or_text
+from cutcard.solver.core.parameters import Choice, Number, NumberList, Share, Text, TextFile, Whole, number_or_text
 from cutcard.solver.poker.model.cards import distinct_flops, names, parse_cards
 from cutcard.solver.poker.model.lines import START, words_of
 from cutcard.solver.poker.model.locks import parse_locks
@@ -120,17 +120,6 @@ class Cap(Number):
 
     def parse(self, value: object) -> float:
         return super().parse(math.inf if isinstance(value, str) and value.lower() in ("none", "inf") else value)
-
-
-@dataclass(frozen=True)
-class Share(Number):
-    def parse(self, value: object) -> float:
-        if isinstance(value, str) and value.endswith("%") and not isinstance(number_or_text(value[:-1].strip()), str):
-            value = number_or_text(f"{value[:-1].strip()}e-2")
-        return super().parse(value)
-
-    def refuse(self, value: object, hint: str = "") -> InputError:
-        return super().refuse(value, hint or "It is a share: 5% is 0.05.")
 
 
 @dataclass(frozen=True)

@@ -126,7 +126,7 @@ def test_ranges_as_people_paste_them(text, plainly):
         ({"bets": [0.5, "pot"]}, "cannot hold 'pot'"),
         ({"stack": 10**6}, "one unit"),
         ({"bets": "4e"}, "cannot hold '4e'"),
-        ({"rake": 5}, "5% is 0.05"),
+        ({"rake": 5}, "a share from 0 to 0.5"),
         ({"rake_cap": -1}, "from 0, or none"),
         ({"max_raises": 1.5}, "whole number"),
         ({"allin_threshold": 67}, "from 0 to 1"),
