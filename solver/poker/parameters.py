@@ -146,10 +146,10 @@ class Lines(Text):
         return "a list of lines"
 
     def parse(self, value: object) -> str:
-        texts = (
-            [Text.parse(self, each) or START for each in value] if isinstance(value, list) else [super().parse(value)]
-        )
-        return "; ".join(", ".join(words) for line in re.split(r"[;\n]", ";".join(texts)) if (words := words_of(line)))
+        if isinstance(value, list):
+            value = ";".join(Text.parse(self, each) or START for each in value)
+        lines = map(words_of, re.split(r"[;\n]", super().parse(value)))
+        return "; ".join(", ".join(words) for words in lines if words)
 
 
 def _sizes(name: str, default: str | None, description: str) -> Sizes:

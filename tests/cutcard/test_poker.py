@@ -35,6 +35,22 @@ def test_a_decision_is_labelled(tables):
     assert later.reach.values == pytest.approx(played.values)
 
 
+def test_a_raise_in_percent_is_a_total_or_else_a_size():
+    river = TURN | {
+        "board": "Ks9s5h2h3c",
+        "pot": 100,
+        "stack": 900,
+        "bets": 0.5,
+        "raises": "50%, 150%",
+        "max_raises": 1,
+    }
+    strategy = cutcard.poker_strategy(cutcard.solve("poker", outputs=EVERYTHING, **river))
+    expected = strategy.at("bet, raise 150")
+    xarray.testing.assert_identical(strategy.at("bet, raise 50%"), expected)
+    with pytest.warns(cutcard.InputWarning, match="write raise 350"):
+        xarray.testing.assert_identical(strategy.at("bet, raise 150%"), expected)
+
+
 def test_the_first_values_average_to_the_ev(tables):
     oop, ip = (cutcard.poker_strategy(tables, 0).at(line) for line in ("", "check"))
     facing = [sum(not {one[:2], one[2:]} & {two[:2], two[2:]} for two in ip.hand.values) for one in oop.hand.values]

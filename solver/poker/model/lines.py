@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import DEAL, FOLD, OOP
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, caution, show
 from cutcard.solver.poker.model.cards import CARD_NAMES, CARD_PATTERN, card_of, plain
 from cutcard.solver.poker.model.tree import ACTIONS, PLAYERS, Betting, build_tree
 
@@ -177,13 +177,19 @@ class Nodes:
             return np.flatnonzero(names == verb).tolist()
         wager = "bet" if names[0] == "check" else "raise"
         named = ((names == verb) | ((names == "allin") & (verb == wager))) & (verb not in ("check", "fold"))
-        # A percentage is of the street's first pot; failing that, it is a size as `raises` takes them.
-        readings = [100 * amounts / self.street_pot[node], 100 * np.array([*self.sized_labels(node).values()])]
-        for reading in readings if percent else [amounts]:
-            near = abs(reading - float(number)) <= 0.5000001 * 0.1 ** len(number.partition(".")[2])
-            if (named & near).any():
-                break
-        return np.flatnonzero(named & near).tolist()
+
+        def near(figures: np.ndarray) -> list[int]:
+            rounding = 0.5000001 * 0.1 ** len(number.partition(".")[2])
+            return np.flatnonzero(named & (abs(figures - float(number)) <= rounding)).tolist()
+
+        if not percent:
+            return near(amounts)
+        as_total = near(100 * amounts / self.street_pot[node])
+        as_size = near(100 * np.array([*self.sized_labels(node).values()]))
+        if as_total and as_size and as_total != as_size:
+            total, size = (self.labels(node)[each[0]] for each in (as_total, as_size))
+            caution(f"{verb} {number}% is read as {total}. For a raise by {number}% of the pot, write {size}.")
+        return as_total or as_size
 
     def _options(self, node: int) -> list[tuple[str, float]]:
         return [(ACTIONS[self._action[child]], self._amount[child]) for child in self.children(node)]

@@ -81,6 +81,9 @@ def test_the_stored_strategy_has_the_reported_value_and_exploitability(case, bac
     assert result.ev_oop.item() == pytest.approx(value, abs=2e-6 * case["pot"])
     assert result.exploitability.item() == pytest.approx(exploitability, abs=2e-6 * case["pot"])
     assert result.equity_oop.item() == pytest.approx(game.run_out(game.board, game.pairs).sum(), abs=1e-13)
+    report = cutcard.poker_report(result).iloc[-1]
+    assert report.ev_oop == pytest.approx(value, abs=2e-6 * case["pot"])
+    assert report.equity_oop == pytest.approx(result.equity_oop.item(), abs=1e-13)
 
 
 def test_the_barreling_game_from_the_cards_alone():

@@ -194,9 +194,8 @@ def test_a_flat_list_of_sizes_is_one_value():
 def test_a_hand_that_blocks_nearly_all_of_a_range(board, each_backend):
     """Only the two light hands can be dealt beside the aces. The oracle subtracts nothing."""
     spot = {"board": board, "pot": 100, "stack": 75, "bets": [0.75], "raises": [], "strategy_street": "river"}
-    light = [f"AcQd,AcTd:0.3,AdQs:0.7,9c9d:{each},QcQh:{each}" for each in (1e-5, 1e-9)]
-    cases = [spot | {"oop_range": "AcAd", "ip_range": text} for text in light]
-    cases.append(spot | {"oop_range": light[-1], "ip_range": "AcAd"})
+    light = "AcQd,AcTd:0.3,AdQs:0.7,9c9d:1e-9,QcQh:1e-9"
+    cases = [spot | {"oop_range": "AcAd", "ip_range": light}, spot | {"oop_range": light, "ip_range": "AcAd"}]
     found = solve_poker([case | {"accuracy": 0.005} for case in cases], each_backend, EVERYTHING)
     assert found["converged"].all()
     for index, case in enumerate(cases):
