@@ -1,6 +1,8 @@
 """Reading a result file."""
 
 from bisect import bisect_left
+from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,7 @@ import numpy as np
 from cutcard.storage.checksums import open_checked
 from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import CASE, FORMAT_VERSION
-from cutcard.storage.ragged import read_case
+from cutcard.storage.ragged import read_cases
 
 if TYPE_CHECKING:
     import xarray
@@ -58,13 +60,24 @@ def open_dataset(path: Path) -> "xarray.Dataset":
 
 def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | None:
     """The arrays of a group, for a dataset of one case: held in it, or else in its file. None if there is no group."""
-    prefix = f"{name}_"
-    if held := {str(key).removeprefix(prefix): case[key].values for key in case if str(key).startswith(prefix)}:
-        return held
-    if "source" not in case.encoding or CASE not in case.coords:
-        return None
-    path = Path(case.encoding["source"])
-    if read_attributes(path).get("job_fingerprint") != case.attrs.get("job_fingerprint"):
+    return next(read_groups(case, name))
+
+
+def read_groups(cases: "xarray.Dataset", name: str) -> Iterator[dict[str, np.ndarray] | None]:
+    """As `read_group`, for each of any number of cases."""
+    prefix, numbers = f"{name}_", np.atleast_1d(cases[CASE]) if CASE in cases.coords else ()
+    if held := {str(key).removeprefix(prefix): cases[key].values for key in cases if str(key).startswith(prefix)}:
+        yield held
+        return
+    if "source" not in cases.encoding or CASE not in cases.coords:
+        yield None
+        return
+    path = Path(cases.encoding["source"])
+    if read_attributes(path).get("job_fingerprint") != cases.attrs.get("job_fingerprint"):
         raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
     with open_checked(path) as file:
-        return read_case(file[name], bisect_left(file[CASE], int(case[CASE]))) if name in file else None
+        if name not in file:
+            yield from repeat(None, len(numbers))
+            return
+        stored = file[CASE][:] if len(numbers) > 1 else file[CASE]
+        yield from read_cases(file[name], [bisect_left(stored, number) for number in numbers])
