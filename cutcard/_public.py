@@ -9,7 +9,9 @@ from cutcard._games.blackjack.hands import explain_split, hand_values, insurance
 from cutcard._games.blackjack.rules import format_rules, parse_rules
 from cutcard._games.blackjack.saved_charts import save_chart
 from cutcard._games.counting.index_lists import save_indices
+from cutcard._games.poker.reports import poker_report
 from cutcard._games.poker.results import poker_strategy
+from cutcard._games.poker.subgames import poker_case
 from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._results.export import export
 from cutcard._results.frames import to_frame, unstack
@@ -50,6 +52,8 @@ __all__ = [
     "load",
     "parse_rules",
     "plot",
+    "poker_case",
+    "poker_report",
     "poker_strategy",
     "run",
     "save_chart",
