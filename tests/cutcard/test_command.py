@@ -79,7 +79,7 @@ def test_a_dry_run_writes_nothing(folder):
 def test_doctor(folder):
     run = cutcard_command("doctor", cwd=folder, without=["cupy"])
     assert run.returncode == 0, run.stdout
-    assert len(re.findall(r"cpu, \w+: works", run.stdout)) == 3
+    assert len(re.findall(r"cpu, \w+: works", run.stdout)) == 5
     assert "cuda, poker: not available: CuPy is not installed; install" in run.stdout
 
 
