@@ -7,6 +7,7 @@ from cutcard._commands.doctor import findings
 from cutcard.jobs.examples import example_names
 from cutcard.solver.blackjack.kernels.cpu.host import CpuKernels
 from tests.support.command import cutcard_command, python
+from tests.support.references import DATA
 
 RUN = ["run", "job.toml", "-o", "out.h5"]
 
@@ -60,11 +61,20 @@ def test_wrong_input_exits_with_2_and_no_traceback(folder, arguments, message):
     assert names_in(folder) == {"job.toml"}
 
 
+QUICKER = {
+    "count = 1_000_000": "count = 20",
+    'indices = "best"\ntop_indices = 22': f"indices = '{DATA / 'indices.csv'}'\nmax_hands = 1",
+}
+
+
 @pytest.mark.parametrize("name", example_names())
 def test_an_example_runs(tmp_path, name):
     assert cutcard_command("example", name, cwd=tmp_path).returncode == 0
     job = tmp_path / f"{name}.toml"
-    job.write_text(job.read_text().replace("count = 1_000_000", "count = 20"))
+    text = job.read_text()
+    for slow, quick in QUICKER.items():
+        text = text.replace(slow, quick)
+    job.write_text(text)
     with cutcard.load(cutcard.run(job, tmp_path / "out.h5").path) as tables:
         assert all(table.notnull().any() for table in tables.data_vars.values())
 

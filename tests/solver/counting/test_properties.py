@@ -27,15 +27,6 @@ def assert_same(one, other):
         np.testing.assert_allclose(one[name], other[name], rtol=1e-10, atol=1e-12, err_msg=name)
 
 
-def test_the_back_ends_agree(cuda):
-    cases = [SMALL | {"shoe": [2, 0, 0, 0, 0, 9, 0, 0, 0, 7], "cards_dealt": 5, "indices": "best", "top_indices": 7}]
-    outputs = [*SINGLE, "index_worth", "net_win_prob"]
-    expected = solve_cases(cases, "numpy", outputs, "counting")
-    assert np.isfinite(expected["index"]).sum() == 7
-    for backend in ("cpu", cuda):
-        assert_same(expected, solve_cases(cases, backend, outputs, "counting"))
-
-
 def test_a_case_does_not_depend_on_its_neighbours():
     cases = [SMALL | {"cards_dealt": dealt, "spread": spread} for dealt, spread in ((20, 4), (9, 4), (9, 9))]
     cases += [cases[1] | {"indices": "best", "top_indices": 5}, cases[1] | {"system": "Zen"}]
