@@ -1,15 +1,31 @@
 """The games, by name."""
 
-from cutcard.solver.bankroll.game import BANKROLL
-from cutcard.solver.barrel.game import BARREL
-from cutcard.solver.blackjack.game import BLACKJACK
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+
 from cutcard.solver.core.errors import InputError, show, suggest
 from cutcard.solver.core.game import Game
-from cutcard.solver.counting.game import COUNTING
-from cutcard.solver.poker.game import POKER
-from cutcard.solver.trip.game import TRIP
 
-GAMES = {game.name: game for game in (BLACKJACK, COUNTING, BANKROLL, TRIP, POKER, BARREL)}
+# Each has a package here, whose game.py holds its Game under its name in capitals.
+_NAMES = ("blackjack", "counting", "bankroll", "trip", "poker", "barrel")
+
+
+class _Games(Mapping[str, Game]):
+    """A game is imported when it is first used, so that a run waits only for its own."""
+
+    def __getitem__(self, name: str) -> Game:
+        if name not in _NAMES:
+            raise KeyError(name)
+        return getattr(import_module(f"cutcard.solver.{name}.game"), name.upper())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_NAMES)
+
+    def __len__(self) -> int:
+        return len(_NAMES)
+
+
+GAMES = _Games()
 
 
 def find_game(name: object) -> Game:

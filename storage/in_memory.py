@@ -20,7 +20,7 @@ def one_case_dataset(
     dataset.attrs = attributes
     for table in tables:
         values = columns[table.name][0, ...]
-        dataset.variables[table.name].values = values.astype(str) if table.is_text else values
+        dataset.variables[table.name].data = values.astype(str) if table.is_text else values
     fields = {
         f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
         for group in groups

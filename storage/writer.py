@@ -109,9 +109,9 @@ def _lay_out(
     with _shielded(path, "w") as (file, check):
         chunks = iter(parameters)
         first = next(chunks, {})
-        defaults = {
-            table.name: first[table.name][0] for table in tables if table.name in first and not table.dimensions
-        }
+        # Writing text over a fill value takes five times as long, so a column that is known to vary has none.
+        columns = {table.name: first[table.name] for table in tables if table.name in first and not table.dimensions}
+        defaults = {name: column[0] for name, column in columns.items() if _all_equal(column, column[0])}
         _create_datasets(file, tables, case_count, defaults)
         start = 0
         for columns in chain([first], chunks) if first else ():
@@ -181,7 +181,8 @@ def _write_parameters(
 
 def _all_equal(values: np.ndarray, value: Any) -> bool:
     repeats_one_row = not values.strides[0]
-    return bool((values[: 1 if repeats_one_row else None] == value).all())
+    values = values[: 1 if repeats_one_row else None]
+    return bool((values == value if value == value else values != values).all())
 
 
 def _as_stored(table: Table, values: np.ndarray) -> np.ndarray:

@@ -131,12 +131,11 @@ def _check_draws(job: Job, table: str) -> None:
 
 
 def _check_top_key(key: object, game_name: str) -> None:
-    if game_name in GAMES and key in (GAMES[game_name].draws or ())[:1]:
+    if key in _TOP_KEYS or (game_name in GAMES and key in (GAMES[game_name].draws or ())[:1]):
         return
     if any(key in case_keys(game) for game in GAMES.values()):
         raise InputError(f"{key} is a parameter. Move it under [sweep] or under a [[case]].")
-    if key not in _TOP_KEYS:
-        raise InputError(f"a job has no key {show(key)}. {suggest(key, _TOP_KEYS)}")
+    raise InputError(f"a job has no key {show(key)}. {suggest(key, _TOP_KEYS)}")
 
 
 def _check_not_top_key(key: object) -> None:

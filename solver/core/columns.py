@@ -22,7 +22,7 @@ def is_repeated(column: np.ndarray) -> bool:
 def rows_of(column: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """Not to be written to, since it may be the column itself."""
     if is_repeated(column):
-        return repeated(column[:1], len(indices))
+        return column[: len(indices)] if 1 < len(indices) <= len(column) else repeated(column[:1], len(indices))
     return column if _is_every_row(indices, len(column)) else column.take(indices, axis=0)
 
 
