@@ -27,7 +27,7 @@ CHECKED = [
 
 
 def write_job(path: Path, sweep: dict[str, Any]) -> Path:
-    path.write_text(tomli_w.dumps({"game": "counting", "case": [CASE], "sweep": sweep}))
+    path.write_text(tomli_w.dumps({"game": "counting", "sweep": CASE | sweep}))
     return path
 
 
@@ -49,6 +49,16 @@ def print_speed(rounds: int, runs: int) -> None:
     print(f"peak memory: {max(each.peak_megabytes for each in one + many):,.0f} MB")
 
 
+def print_systems() -> None:
+    print("| system | no indices | `best` |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as name:
+        job, output = Path(name, "job.toml"), Path(name, "out.h5")
+        for system in ("Hi-Lo", "Zen", "Halves"):
+            cases = (DEEPEST | {"system": system, "indices": indices} for indices in ("none", "best"))
+            timings = [time_cutcard(write_job(job, case), output, "cpu", 1) for case in cases]
+            print(f"| {system} | {' | '.join(f'{seconds:.0f} s, {peak:,.0f} MB' for seconds, peak in timings)} |")
+
+
 def print_agreement(rounds: int) -> None:
     print("| game | SCORE | dealt | flat_ev, % | dealt | largest gap in a frequency |\n|---|---|---|---|---|---|")
     for case in CHECKED:
@@ -65,12 +75,14 @@ def print_agreement(rounds: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "agreement"])
+    parser.add_argument("part", choices=["speed", "systems", "agreement"])
     parser.add_argument("--rounds", type=int, default=ROUNDS_FOR_A_SCORE, help="to deal, each time")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     if options.part == "speed":
         print_speed(options.rounds, options.runs)
+    elif options.part == "systems":
+        print_systems()
     else:
         print_agreement(options.rounds)
 

@@ -110,8 +110,8 @@ def _lay_out(
         chunks = iter(parameters)
         first = next(chunks, {})
         # Writing text over a fill value takes five times as long, so a column that is known to vary has none.
-        columns = {table.name: first[table.name] for table in tables if table.name in first and not table.dimensions}
-        defaults = {name: column[0] for name, column in columns.items() if _all_equal(column, column[0])}
+        single = {table.name: first[table.name] for table in tables if table.name in first and not table.dimensions}
+        defaults = {name: column[0] for name, column in single.items() if _all_equal(column, column[0])}
         _create_datasets(file, tables, case_count, defaults)
         start = 0
         for columns in chain([first], chunks) if first else ():
