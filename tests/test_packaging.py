@@ -45,15 +45,15 @@ def test_a_new_game_is_new_files_and_one_registration(package):
     for parent in ("solver", "_games"):
         shutil.copytree(package / parent / "barrel", package / parent / "keg")
         for path in (package / parent / "keg").glob("*.py"):
-            path.write_text(path.read_text().replace("barrel", "keg"))
+            path.write_text(path.read_text().replace("barrel", "keg").replace("BARREL", "KEG"))
     (package / "_games" / "keg" / "presentation.py").write_text(
         "from cutcard._results.presentation import Presentation\n"
         "from cutcard.solver.core.parameters import Whole\n"
         "views = {'tap': lambda tables, pints=1: print(pints * tables.pot.item())}\n"
         "PRESENTATION = Presentation(views, options=(Whole('pints', 1, 'how many', 1, 9),))\n"
     )
-    with (package / "solver" / "games.py").open("a") as games:
-        games.write("from cutcard.solver.keg.game import BARREL as KEG\nGAMES['keg'] = KEG\n")
+    games = package / "solver" / "games.py"
+    games.write_text(games.read_text().replace('"barrel"', '"barrel", "keg"'))
     (package.parent / "job.toml").write_text('game = "keg"\n[sweep]\npot = 7\n')
     assert "of a pot of 7" in output(package, "-m", "cutcard", "keg", "--pot", "7")
     output(package, "-m", "cutcard", "run", "job.toml", "-o", "out.h5")

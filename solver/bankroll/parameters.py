@@ -41,7 +41,7 @@ def cautions(given: Columns) -> Iterator[str]:
         "target": ("target" in objectives, 'objective = "target"'),
     }
     for name in ("bankroll", "payout", "min_bet", "max_bet", "chips", "bet_on"):
-        needs[name] = objectives != {"stop"}, "an objective other than stop"
+        needs[name] = objectives != {"stop"}, 'objective = "mean", "log" or "target"'
     return unused(given, needs)
 
 

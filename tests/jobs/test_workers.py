@@ -125,7 +125,7 @@ def test_wrong_options(tmp_path, monkeypatch, options, message):
 
 
 def test_a_killed_scheduler_is_one_message(tmp_path):
-    (tmp_path / "job.toml").write_text('game = "bankroll"\n[sweep]\nchips = true\nmax_bet = { from = 1, to = 9000 }\n')
+    (tmp_path / "job.toml").write_text('game = "bankroll"\n[sweep]\nchips = true\nmax_bet = { from = 1, to = 900 }\n')
     cluster = (
         "import distributed, time\n"
         "local = distributed.LocalCluster(\n"
@@ -137,6 +137,7 @@ def test_a_killed_scheduler_is_one_message(tmp_path):
     with subprocess.Popen([sys.executable, "-c", cluster], stdout=subprocess.PIPE, env=environment()) as scheduler:
         flags = "--backend", "numpy", "--scheduler", scheduler.stdout.readline().decode().strip()
         run = cutcard_command("run", "job.toml", "-o", "out.h5", *flags, cwd=tmp_path)
+        scheduler.kill()  # in case the run ended without giving it a task
     assert (run.returncode, "command continues" in run.stderr, "Traceback" in run.stderr) == (1, True, False), (
         run.stderr
     )

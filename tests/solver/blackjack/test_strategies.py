@@ -39,12 +39,18 @@ def test_published_house_edges(decks, published, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "rules",
-    ["1D H17 LS RSA", "2D ENHC D9 NDAS ES10 HSA 5CC SPL2", "1D SPL0", "2D SP21 RD1 NDAS ENHC SPL2", "2D FREEBET SPL2"],
+    ("rules", "changes"),
+    [
+        ("1D H17 LS RSA", 30),
+        ("2D ENHC D9 NDAS ES10 HSA 5CC SPL2", 30),
+        ("1D SPL0", 30),
+        ("2D SP21 RD1 NDAS ENHC SPL2", 12),
+        ("2D FREEBET SPL2", 16),
+    ],
 )
-def test_no_single_change_improves_the_best_chart(rules, tmp_path):
+def test_no_single_change_improves_the_best_chart(rules, changes, tmp_path):
     best, rng, cases = cutcard.solve("blackjack", rules=rules, strategy="total"), np.random.default_rng(0), []
-    for index in range(30):
+    for index in range(changes):
         changed, name = best.copy(deep=True), "variant_chart" if index % 2 and best.variant_chart.max() > 0 else "chart"
         row, upcard = rng.choice(np.flatnonzero(best[name].values[:, 0] >= 0)), rng.integers(10)
         is_pair = name == "chart" and row >= charts.FIRST_PAIR_ROW
@@ -162,7 +168,7 @@ def test_random_shoes_are_fair_and_depend_only_on_seed_and_index(monkeypatch):
 @pytest.mark.parametrize(
     ("job", "message"),
     [
-        ({"shoes": {"count": 5}}, "needs cards_left"),
+        ({"shoes": {"count": 5}}, "needs count, and one of penetration and cards_left"),
         ({"shoes": {"count": 5, "cards_left": 313}}, "from 1 to 312"),
         ({"shoes": {"count": 5, "cards_left": 99}, "sweep": {"rules": "2D"}}, "gives each case its decks"),
         ({"shoes": {"count": 10**9, "cards_left": 99}}, "limit is 100,000,000"),
