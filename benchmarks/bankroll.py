@@ -12,7 +12,7 @@ import numpy as np
 import tomli_w
 
 import cutcard
-from benchmarks.timing import ratios, seconds_of, spread, time_cutcard
+from benchmarks.timing import Timing, ratios, seconds_of, spread, time_cutcard
 
 CASE: dict[str, Any] = {
     **{"red": 26, "black": 26, "bankroll": 100, "chips": True},
@@ -28,6 +28,8 @@ SWEEP = {
     "cut": {"from": 0, "to": 18, "step": 2},
     "target": {"from": 120, "to": 300, "step": 20},
 }
+# QuantEcon finds the value and the bets, but no moments.
+PEER_OUTPUTS = ["value", "first_bet", "first_colour"]
 
 
 def peer_problem(case: dict[str, Any]) -> tuple[Any, np.ndarray, int]:
@@ -74,30 +76,42 @@ def run_peer(results: Path, sample_size: int, rng: np.random.Generator) -> tuple
     return statistics.mean(seconds) * len(cases), max(differences)
 
 
-def measure(job: Path, options: argparse.Namespace) -> None:
+def write_job(path: Path, **more: Any) -> Path:
+    path.write_text(tomli_w.dumps({"game": "bankroll", **more, "sweep": SWEEP}))
+    return path
+
+
+def measure(folder: Path, options: argparse.Namespace) -> None:
     def solve() -> Any:
         return cutcard.solve("bankroll", backend=options.backend, threads=1, **CASE)
 
     print(f"cutcard {cutcard.__version__}, {options.backend} back end, {solve().attrs['device']}")
     print(f"one warm call: {spread([1000 * seconds_of(solve) for _ in range(1000)], ' ms')}")
-    output, rng = job.with_suffix(".h5"), np.random.default_rng(0)
-    one, many, peer = [], [], []
+    like_peer, every_output = write_job(folder / "few.toml", outputs=PEER_OUTPUTS), write_job(folder / "all.toml")
+    sweeps = {
+        "the peer's outputs, 1 thread": (like_peer, 1),
+        "the default outputs, 1 thread": (every_output, 1),
+        f"the default outputs, {options.threads} threads": (every_output, options.threads),
+    }
+    timings: dict[str, list[Timing]] = {name: [] for name in sweeps}
+    output, rng, peer = folder / "sweep.h5", np.random.default_rng(0), []
     for _ in range(options.repeats):
-        one.append(time_cutcard(job, output, options.backend, 1))
-        many.append(time_cutcard(job, output, options.backend, options.threads))
+        for name, (job, threads) in sweeps.items():
+            timings[name].append(time_cutcard(job, output, options.backend, threads))
         if options.peer:
             peer.append(run_peer(output, options.sample, rng))
 
     print(f"\n{cutcard.status(output).cases:,} cases, whole process; median (least to greatest) of {options.repeats}")
-    for threads, runs in ((1, one), (options.threads, many)):
+    theirs = [seconds for seconds, _ in peer]
+    for name, runs in timings.items():
+        seconds = [run.seconds for run in runs]
         # A child's peak memory starts from its parent's, which the peer raises after the first run.
-        seconds = spread([run.seconds for run in runs], " s")
-        print(f"  threads = {threads}: {seconds}, peak memory {runs[0].peak_megabytes:,.0f} MB")
+        print(f"  {name}: {spread(seconds, ' s')}, peak memory {runs[0].peak_megabytes:,.0f} MB")
+        if peer:
+            print(f"    QuantEcon over this: {spread(ratios(theirs, seconds), 'x', 0)}")
     if peer:
-        theirs, differences = zip(*peer, strict=True)
         print(f"  QuantEcon, scaled from {options.sample} cases each time: {spread(theirs, ' s', 0)}")
-        print(f"  QuantEcon over 1 thread: {spread(ratios(theirs, [run.seconds for run in one]), 'x', 0)}")
-        print(f"  largest difference in value: {max(differences):.1e}")
+        print(f"  largest difference in value: {max(difference for _, difference in peer):.1e}")
 
 
 def main() -> None:
@@ -109,9 +123,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=10, help="cases that the peer solves in each repeat")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        job = Path(folder, "sweep.toml")
-        job.write_text(tomli_w.dumps({"game": "bankroll", "sweep": SWEEP}))
-        measure(job, options)
+        measure(Path(folder), options)
 
 
 if __name__ == "__main__":

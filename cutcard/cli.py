@@ -124,7 +124,7 @@ def main() -> None:
     # Collecting Numba's objects at exit takes a quarter of a second, and frees nothing that exiting would not.
     atexit.register(gc.freeze)
     # The libraries make a million objects as they load, and next to no garbage.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     warnings.showwarning = lambda message, *_, **__: _warn_once(str(message))
     on_compiling.append(lambda: print("Compiling for this machine; later runs will start at once.", file=sys.stderr))
     sys.unraisablehook = _interrupt_again

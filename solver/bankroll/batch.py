@@ -21,6 +21,7 @@ _WITHOUT_KERNELS = {
     Method.DIVISIBLE: divisible.solve,
     Method.STOPPING: stopping.solve,
 }
+_MOMENTS = frozenset(["mean", "variance", "ruin_prob"])
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,11 @@ class BankrollSolver:
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
         follows = not OF_FINAL_WEALTH.isdisjoint(outputs)
         if not follows and POLICY.name not in outputs:
-            yield from joined(
-                (each.which, _results(rules, each.answers)) for rules, each in self._solve_groups(cases, False)
-            )
+            found = self._solve_groups(cases, keep=False, with_moments=not _MOMENTS.isdisjoint(outputs))
+            yield from joined((each.which, _results(rules, each.answers)) for rules, each in found)
             return
         starts = starts_of(cases).tolist()
-        for rules, solved in self._solve_groups(cases, True):
+        for rules, solved in self._solve_groups(cases, keep=True, with_moments=True):
             for index, case in enumerate(solved.which.tolist()):
                 more = final_wealth(rules, solved, index, starts[case], outputs) if follows else {}
                 if POLICY.name in outputs:
@@ -48,7 +48,7 @@ class BankrollSolver:
                 columns = {name: np.array([value]) for name, value in more.items()}
                 yield solved.which[[index]], _results(rules, solved.answers[[index]]) | columns
 
-    def _solve_groups(self, cases: Columns, keep: bool) -> Iterator[tuple[Rules, Solved]]:
+    def _solve_groups(self, cases: Columns, keep: bool, with_moments: bool) -> Iterator[tuple[Rules, Solved]]:
         by_table = []
         for rules, indices, starts in groups(cases):
             if rules.method == Method.TABLE:
@@ -56,7 +56,7 @@ class BankrollSolver:
                 continue
             for solved in _WITHOUT_KERNELS[rules.method](rules, starts, keep):
                 yield rules, solved._replace(which=indices[solved.which])
-        yield from tables.solve(self.kernels, by_table, keep)
+        yield from tables.solve(self.kernels, by_table, keep, with_moments)
 
 
 def _results(rules: Rules, answers: np.ndarray) -> Columns:

@@ -68,6 +68,8 @@ class Table(NamedTuple):
     # How many moves to keep for the policy: all, or none.
     kept: int
     layer_places: int
+    # Whether GAIN, VARIANCE and RUIN are wanted. If not, a kernel may answer NaN for them.
+    with_moments: bool = True
 
     @property
     def planes(self) -> int:

@@ -28,11 +28,11 @@ def check(rules: Rules, starts: np.ndarray, keep: bool) -> None:
 
 
 def solve(
-    kernels: Kernels, groups: Iterable[tuple[Rules, np.ndarray, np.ndarray]], keep: bool
+    kernels: Kernels, groups: Iterable[tuple[Rules, np.ndarray, np.ndarray]], keep: bool, with_moments: bool
 ) -> Iterator[tuple[Rules, Solved]]:
     """`groups` are (rules, indices, starts). The kernels get all the tables, so that a GPU can take many at once."""
     planned, for_kernels = tee(
-        (rules, indices[which], starts[which], table)
+        (rules, indices[which], starts[which], table._replace(with_moments=with_moments or rules.objective == "mean"))
         for rules, indices, starts in groups
         for which, table in _tables(rules, starts, np.arange(len(starts)), keep)
     )

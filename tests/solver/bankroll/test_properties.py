@@ -174,3 +174,10 @@ def test_the_loops_stay_within_their_arrays():
     )
     done = python("-c", script, cwd=DATA, env={"NUMBA_BOUNDSCHECK": "1"})
     assert done.stdout == "60\n", done.stderr
+
+
+@pytest.mark.parametrize("outputs", [["value", "first_bet", "first_colour"], ["mean"], ["variance"], ["ruin_prob"]])
+def test_fewer_outputs_change_no_bit(outputs):
+    cases = small_cases(41, 60, 30)
+    fewer = solve_bankroll(cases, outputs=outputs)
+    assert_same(solve_bankroll(cases), {name: fewer[name] for name in outputs}, 0)

@@ -2,7 +2,7 @@
 
 `values` fills W(r, b, x) and the best stake from the last card back to the first. `follow_play` goes forwards from the
 starts, and marks the wealths that those stakes reach. `moments` goes back again over the marked wealths only.
-The states of a large table are spread over threads.
+The last two are left out where no result needs them. The states of a large table are spread over threads.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from cutcard.gpu_kernels.bankroll.layout import MOVE, PAD
+from cutcard.gpu_kernels.bankroll.layout import GAIN, MOVE, PAD
 from cutcard.solver.bankroll.lattice import orders
 from cutcard.solver.bankroll.table.cpu.moments import fill_moments, follow_play
 from cutcard.solver.bankroll.table.cpu.rows import Work
@@ -42,6 +42,14 @@ class CpuKernels:
 
     def _fill_table(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         layers, every_move = len(table.layers), int(table.layers["first_kept"][0])
+        sweep = self._by_layers if 2 * every_move * len(table.winnings) > _LARGE_TABLE_MOVES else _at_once
+        if not table.with_moments and not table.kept:
+            work = _work(table, None)
+            table.start(work.rows, work.answers)
+            sweep(layers, partial(_values, table, work))
+            work.answers[:, GAIN:MOVE] = np.nan
+            return work.answers, work.kept[:0]
+
         followed = table.kept > 0 or every_move <= _MOST_MOVES_FOLLOWED
         work = _work(table, every_move if followed else None)
         spans = np.zeros(work.bets.shape, np.int64)
@@ -52,7 +60,6 @@ class CpuKernels:
             self._by_layers(layers, values, moments)
             return work.answers, work.kept[:0]
 
-        sweep = self._by_layers if 2 * every_move * len(table.winnings) > _LARGE_TABLE_MOVES else _at_once
         sweep(layers, values)
         follow_play(work, spans)
         table.start(work.rows, work.answers)
