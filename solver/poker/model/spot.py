@@ -200,15 +200,14 @@ class Plan:
     @cached_property
     def ranks(self) -> list[np.ndarray]:
         """By player, [river, hand]: how many distinct strengths in the two ranges are below the hand's."""
-        hands = np.union1d(*(player.hands for player in self.players))
-        ranks = np.empty((len(self.boards[-1]), len(hands)), np.int16)
+        hands = np.flatnonzero(np.bincount(np.concatenate([player.hands for player in self.players])))
+        ranks = np.zeros((len(self.boards[-1]), len(hands)), np.int16)
         for start in range(0, len(ranks), _BOARDS_AT_ONCE):
             boards = self.boards[-1][start : start + _BOARDS_AT_ONCE, None]
             strengths = strength(boards | HAND_BITS[hands]) * (boards & HAND_BITS[hands] == 0)
-            order = strengths.argsort()
-            rising = np.take_along_axis(strengths, order, 1)
-            steps = np.diff(rising, prepend=rising[:, :1]) > 0
-            np.put_along_axis(ranks[start : start + _BOARDS_AT_ONCE], order, steps.cumsum(axis=1), 1)
+            rivers, order = np.arange(len(boards))[:, None], strengths.argsort()
+            rising = strengths[rivers, order]
+            ranks[start + rivers, order[:, 1:]] = (rising[:, 1:] > rising[:, :-1]).cumsum(axis=1)
         return [ranks[:, _places(hands)[player.hands]] for player in self.players]
 
 

@@ -103,19 +103,23 @@ def _street(betting: Betting, depth: int, entries: list[_Entry], room: int) -> t
                 rows[kind] += actions
                 if len(positions) > room:
                     raise TooManyNodesError
-            nodes.append((kind, first_child, actions, first_row, NO_LOCK, reach, *_payoffs(betting, position)))
+            nodes.append((kind, first_child, actions, first_row))
         lines.append((root, len(nodes), entering_reach))
-    return Street(np.array(nodes, NODE), np.array(lines, LINE), positions, (rows[OOP], rows[IP])), exits
+    records = np.zeros(len(nodes), NODE)
+    records["kind"], records["first_child"], records["actions"], records["first_row"] = zip(*nodes, strict=True)
+    records["first_lock"], records["reach"] = NO_LOCK, reaches
+    records["losing"], records["stake"] = _payoffs(betting, positions, records["kind"] == FOLD)
+    return Street(records, np.array(lines, LINE), positions, (rows[OOP], rows[IP])), exits
 
 
-def _payoffs(betting: Betting, position: Position) -> tuple[tuple[float, float], float]:
+def _payoffs(betting: Betting, positions: list[Position], folds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """NODE's `losing` and `stake`. The loser is out half of the final pot; the winner gains that, less the rake."""
-    oop_total, ip_total = position.totals
-    at_risk = 0.5 + (position.before + min(oop_total, ip_total)) / betting.pot
-    rake = min(betting.rake * 2 * at_risk, betting.rake_cap / betting.pot)
-    if position.kind == FOLD:
-        return ((-at_risk, at_risk - rake) if oop_total < ip_total else (at_risk - rake, -at_risk)), 0
-    return (-at_risk, -at_risk), at_risk - rake / 2
+    before, totals = np.array([each.before for each in positions]), np.array([each.totals for each in positions])
+    matched = totals.min(axis=1)
+    at_risk = 0.5 + (before + matched) / betting.pot
+    rake = np.minimum(betting.rake * 2 * at_risk, betting.rake_cap / betting.pot)
+    wins_by_fold = folds[:, None] & (totals > matched[:, None])
+    return np.where(wins_by_fold, (at_risk - rake)[:, None], -at_risk[:, None]), np.where(folds, 0, at_risk - rake / 2)
 
 
 def _children(betting: Betting, sizes: StreetSizes, streets_left: int, position: Position) -> Iterator[Position]:
