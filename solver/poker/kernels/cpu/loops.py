@@ -39,6 +39,8 @@ from cutcard.solver.poker.kernels.cpu.plan import Work
 from cutcard.solver.poker.kernels.cpu.terminals import Ahead, settle_group
 
 _ZERO, _ONE, _DRIFT, _NEGLIGIBLE, _PREDICTION = map(np.float32, (0, 1, DRIFT, NEGLIGIBLE, PREDICTION))
+# With their sums, these fill a second-level cache of 512 kB. Fetching them ahead would only cost time.
+_CELLS_THAT_STAY_CACHED = 2**16
 
 
 class _Places(NamedTuple):
@@ -164,7 +166,7 @@ def _settle(work: Work, step: Any, visit: Any, street: Any, block: Any, places: 
             own + own_cells * turn // groups,
             own_cells // (groups * work.counts[other]) + 1,
             following + other_cells * turn // groups,
-            other_cells // (groups * work.widths[player]) + 1,
+            other_cells // (groups * work.widths[player]) + 1 if len(work.regrets) > _CELLS_THAT_STAY_CACHED else 0,
         )
         group = block.first_group + turn
         settle_group(work, visit, step, group, places.reach + first, places.values + first, places.lanes, ahead)

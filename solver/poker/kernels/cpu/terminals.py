@@ -34,6 +34,7 @@ _SQUARE = np.arange(SINGLE_LANES) * SINGLE_LANES
 _ZERO = np.float32(0)
 # A hand that faces less of an end's reach than this would lose over two digits of its value there.
 _LEAST_SHARE_AT_AN_END = np.float32(0.01)
+_CELLS_PER_LINE = 16
 _index = np.uint64  # spares Numba's test for a negative index
 
 
@@ -98,9 +99,11 @@ def settle_group(
         work.first_twins[visit.symmetry, player],
     )
     for first in range(0, work.widths[player], SINGLE_LANES):
+        for cell in range(first * ahead.other_step, (first + SINGLE_LANES) * ahead.other_step, _CELLS_PER_LINE):
+            keep_rolled()
+            prefetch(work.regrets, ahead.other + cell)
+            prefetch(work.sums, ahead.other + cell)
         for lane in range(SINGLE_LANES):
-            prefetch(work.regrets, ahead.other + (first + lane) * ahead.other_step)
-            prefetch(work.sums, ahead.other + (first + lane) * ahead.other_step)
             # Twins get the very same bits, so that rounding cannot make their play differ.
             hand = first_twins[_index(first + lane)]
             same = load_at(space, lanes + own_hands[hand, 2])
