@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, is_repeated
 from cutcard.solver.core.errors import CaseError, InputError, show
 from cutcard.solver.core.parameters import number_or_text
 from cutcard.solver.poker.model.cards import HAND_BITS, HANDS, SWAPPED_HANDS, names, parse_cards
@@ -62,7 +62,7 @@ def cautions(given: Columns) -> Iterator[str]:
 
 
 def _first_given(own: np.ndarray, general: np.ndarray) -> np.ndarray:
-    return np.where(np.equal(own, np.array(None)), general, own)
+    return general if is_repeated(own) and own[0] is None else np.where(np.equal(own, np.array(None)), general, own)
 
 
 @lru_cache(maxsize=4096)

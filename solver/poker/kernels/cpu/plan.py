@@ -134,7 +134,11 @@ def lay_out(plan: Plan, threads: int) -> Work:
 
 def _blockers(plan: Plan, player: int) -> np.ndarray:
     """Twins are in or out together, whatever the rounding."""
-    weights = plan.players[1 - player].weights
+    other = plan.players[1 - player]
+    weights = other.weights
+    # Most ranges have no card that is held often enough for two to block so much.
+    if 2 * np.bincount(other.cards.ravel(), weights.repeat(2)).max() < (1 - _LEAST_SHARE_FACED) * weights.sum():
+        return np.empty(0, np.intp)
     faced = facing(plan, player, weights)[plan.first_twins[player][0]]
     return np.flatnonzero(faced < _LEAST_SHARE_FACED * weights.sum())
 
