@@ -24,7 +24,8 @@ def read_text(path: Path) -> str:
 
     # The encodings are named, because a statistical guess garbles short files.
     data = path.read_bytes() or b"\n"
-    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"])
+    line_end = data[data.find(b"\n") // 2 * 2 :][:2]  # in UTF-16, one of these bytes is zero
+    decoded = UnicodeDammit(data, user_encodings=[json.detect_encoding(line_end), "cp1252"])
     text, encoding = str(decoded.unicode_markup), str(decoded.original_encoding)
     if decoded.contains_replacement_characters or not encoding.startswith(("utf", "cp1252")) or "\0" in text:
         raise InputError(f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")

@@ -9,6 +9,7 @@ import pytest
 import cutcard
 from cutcard.jobs.spec.job_file import job_from_dict, read_job
 from cutcard.jobs.spec.toml_text import parse_toml
+from cutcard.jobs.tabular.text_files import read_text
 from tests.support.solving import random_rules, random_shoe
 
 CLEAN = "name,decks,hit_soft_17,blackjack_pays,surrender\nCafé,6,true,1.5,early_ten\nMill,2,false,1.2,\n"
@@ -153,6 +154,12 @@ def test_a_job_file_in_another_case_and_encoding(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_short_file_keeps_its_text(tmp_path, label, encoding):
     assert cases_in(tmp_path, f"name,decks\n{label}.,6\n".encode(encoding))["name"] == [f"{label}."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_unmarked_utf_16_may_start_in_any_script(tmp_path, encoding):
+    (tmp_path / "text").write_bytes("Стол,decks\r\nx,6".encode(encoding))
+    assert read_text(tmp_path / "text") == "Стол,decks\r\nx,6"
 
 
 @pytest.mark.parametrize("data", [b"decks\n\x81\x8d\n", b"decks\n6\0\n", "decks\n6\n".encode("utf-16")[:-1]])
