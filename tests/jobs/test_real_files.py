@@ -156,13 +156,22 @@ def test_a_short_file_keeps_its_text(tmp_path, label, encoding):
     assert cases_in(tmp_path, f"name,decks\n{label}.,6\n".encode(encoding))["name"] == [f"{label}."]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("label", ["€5 £10 ½", "Zoë's", "°", "\xa0"])
+def test_text_that_a_guess_would_garble(tmp_path, label, encoding):
+    (tmp_path / "text").write_bytes(f"{label},decks\nx,6\n".encode(encoding))
+    assert read_text(tmp_path / "text") == f"{label},decks\nx,6\n"
+
+
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
 def test_unmarked_utf_16_may_start_in_any_script(tmp_path, encoding):
     (tmp_path / "text").write_bytes("Стол,decks\r\nx,6".encode(encoding))
     assert read_text(tmp_path / "text") == "Стол,decks\r\nx,6"
 
 
-@pytest.mark.parametrize("data", [b"decks\n\x81\x8d\n", b"decks\n6\0\n", "decks\n6\n".encode("utf-16")[:-1]])
+@pytest.mark.parametrize(
+    "data", [b"decks\n\x81\x8d\n", b"\xef\xbb\xbfname\n\xe9\n", b"decks\n6\0\n", "decks\n6\n".encode("utf-16")[:-1]]
+)
 def test_what_is_not_text_is_refused(tmp_path, data):
     with pytest.raises(cutcard.InputError, match="Save it as UTF-8"):
         cases_in(tmp_path, data)
