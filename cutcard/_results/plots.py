@@ -1,6 +1,7 @@
 """Figures, in colours that the colour-blind can tell apart; none relies on colour alone."""
 
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ from cutcard.solver.core.errors import InputError, show, suggest
 LINE_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 _MARKERS = "osD^vP*X"
 _MOST_LABELS = 40
+_LETTERS_PER_LINE = 85
 
 
 def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
@@ -37,8 +39,13 @@ def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
     figure = optional("matplotlib.figure", "plot").Figure(figsize=(7, 5), layout="constrained", dpi=130)
     with optional("matplotlib", "plot").rc_context({"text.parse_math": False}):
         kinds[kind](figure, tables, **options)
-        figure.suptitle("\n".join(map(plain, caption(tables))), fontsize=10, wrap=True)
+        figure.suptitle(wrapped(caption(tables)), fontsize=10)
     return figure
+
+
+def wrapped(lines: Iterable[str]) -> str:
+    """matplotlib's own wrapping reads a user's `$10_$25` as mathematics, even where that is switched off."""
+    return "\n".join(textwrap.fill(plain(line), _LETTERS_PER_LINE) for line in lines)
 
 
 def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", by: str = "") -> None:
@@ -74,7 +81,7 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
         axes.legend(title=by)
     rest = [key for key in keys if key not in (x, by)] if frame.duplicated(["x", "by"]).any() else []
     axes.set(xlabel=x, ylabel=y)
-    axes.set_title(f"Mean and range over {', '.join(rest)}" if rest else "", fontsize=9, wrap=True)
+    axes.set_title(wrapped([f"Mean and range over {', '.join(rest)}"] if rest else []), fontsize=9)
     axes.grid(alpha=0.3)
     if not ordered and frame["x"].str.len().sum() / max(frame["by"].nunique(), 1) > 60:
         axes.tick_params("x", labelrotation=90)

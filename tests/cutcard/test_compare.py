@@ -116,6 +116,29 @@ def test_titles_and_named_columns(right, tmp_path):
         assert (found.cells, found.agrees) == (count, True), lines
 
 
+def test_soft_totals_are_not_taken_for_hard_ones(tmp_path):
+    infinite = cutcard.solve("blackjack", decks="inf")
+    hits = infinite.hit_ev.sel(hand=["A6", "A7"]).values
+    for text in (
+        "Hitting soft totals, infinite deck\n" + grid(hits, ["17", "18"]),
+        f"total,soft,upcard,hit\n18,True,A,{hits[1, 0]}",
+        f"type,total,upcard,hit\nSoft total,18,A,{hits[1, 0]}",
+        "Stand\n" + grid(infinite.stand_ev.sel(hand=["6T"]).values, ["4-16"]),
+    ):
+        assert compare(tmp_path, text, rules="INFD DAS").agrees, text
+
+
+def test_no_column_of_values_is_passed_over_in_silence(right, tmp_path):
+    stand = right.stand_ev.sel(hand="88", upcard="2").item()
+    found = compare(tmp_path, f"Hand,Upcard,S,Double (2x),EV(split),Odd\n88,2,{stand},-0.9000,0.3000,0.5", decks=2)
+    assert sorted(cell.action for cell in found.differences) == ["double", "split"]
+    assert found.assumed == ("leaving out the column 'Odd'",)
+
+
+def test_a_table_of_zeros_does_not_agree(tmp_path):
+    assert len(compare(tmp_path, grid(np.zeros((10, 10)), form="{:.0f}"), decks=2).differences) > 90
+
+
 def test_values_that_are_not_conditional_on_the_peek(right, tmp_path):
     values = right.split_ev.values.copy()
     for upcard, rank, count in ((0, 9, 32), (9, 0, 8)):

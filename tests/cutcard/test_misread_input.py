@@ -18,7 +18,14 @@ def test_a_payout_is_taken_as_written(payout, value):
 
 @pytest.mark.parametrize(
     ("text", "same"),
-    [("4D h17,ds,ls", "4D H17 DAS LS"), ("das,nm,pv,sc,shoe", "DAS"), ("nds,nrs", "NDAS SPL1"), ("ds rs3", "DAS SPL2")],
+    [
+        ("4D h17,ds,ls", "4D H17 DAS LS"),
+        ("das,nm,pv,sc,shoe", "DAS"),
+        ("nds,nrs", "NDAS SPL1"),
+        ("ds rs3", "DAS SPL2"),
+        ("das, late surrender", "DAS LS"),
+        ("das no surrender", "DAS NS"),
+    ],
 )
 def test_rules_as_surveys_write_them(text, same):
     assert cutcard.parse_rules(text) == cutcard.parse_rules(same)

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import zip_longest
 
 import openpyxl
 import pytest
@@ -54,10 +55,30 @@ def side_by_side(rows):
     return [[cell for block in blocks for cell in [*[*block, *[[""] * 11] * 9][line], ""]] for line in range(19)]
 
 
-def with_surrender_apart(rows):
-    plain = grid(rows, code=lambda code: code[1].upper() if code[0] == "R" else code)
-    giving_up = [row for row in rows if any(code[0] == "R" for code in row[2])]
-    return plain + grid(giving_up, code=lambda code: "SUR" * (code[0] == "R"), corner=["Surrender"])
+def without_surrender(rows):
+    return grid(rows, code=lambda code: code[1].upper() if code[0] == "R" else code)
+
+
+def surrenders(rows, upcards=10):
+    giving_up = [(*label, codes[-upcards:]) for *label, codes in rows if any(code[0] == "R" for code in codes)]
+    return grid(giving_up, code=lambda code: "SUR" * (code[0] == "R"), top=UPCARDS[-upcards:], corner=["Surrender"])
+
+
+def beside(left, right):
+    return [[*one, "", *other] for one, other in zip_longest(left, right, fillvalue=[])]
+
+
+def titles_above(rows):
+    header, *lines = side_by_side(rows)
+    return [[cell * (cell not in UPCARDS) for cell in header], [cell * (cell in UPCARDS) for cell in header], *lines]
+
+
+def titled(rows, *titles):
+    return [
+        line
+        for title, (top, *rest) in zip(titles, sections(rows), strict=True)
+        for line in ([title], ["", *top[1:]], *rest)
+    ]
 
 
 FORMS = {
@@ -80,7 +101,35 @@ FORMS = {
     "suffixes": lambda rows: grid(rows, lambda kind, total: {"hard": total, "soft": total + "S"}.get(kind, total * 2)),
     "a kind column": lambda rows: grid(rows, "{}|{}".format, corner=["kind", "total"]),
     "side by side": side_by_side,
-    "surrender apart": with_surrender_apart,
+    "titles above grids": titles_above,
+    "surrender apart": lambda rows: without_surrender(rows) + surrenders(rows),
+    "a narrow surrender below": lambda rows: without_surrender(rows) + surrenders(rows, 3),
+    "a narrow surrender above": lambda rows: surrenders(rows, 3) + without_surrender(rows),
+    "a narrow surrender beside": lambda rows: beside(without_surrender(rows), surrenders(rows, 3)),
+    "a key beside": lambda rows: beside(grid(rows), [["Key"], ["H", "Hit"], ["S", "Stand"]]),
+    "numbered titles": lambda rows: titled(rows, "Table 1: Hard totals", "Player's soft total", "Table 3: Pairs"),
+    **{
+        title: lambda rows, title=title: [[title], *grid(rows, lambda *label: usual(*label).removeprefix("hard "))]
+        for title in ("Late surrender", "Soft 17: dealer hits", "Split aces get 1 card")
+    },
+    "other codes": lambda rows: grid(
+        rows, code=lambda code: {"Rp": "Usp", "Rh": "H/R", "Dh": "DoubleOrHit", "Ph": "Split if DAS"}.get(code, code)
+    ),
+    "other labels": lambda rows: grid(
+        rows, lambda kind, total: f"Pair of {total}s" if kind == "pair" else f"{kind} {total} ({total})"
+    ),
+    "merged cells": lambda rows: [
+        [*line[:1], "Always stand"] if set(line[1:]) == {"S"} else line for line in grid(rows)
+    ],
+    "kinds by letter": lambda rows: grid(rows, lambda kind, total: f"{kind[0]}|{total}", corner=["type", "hand"]),
+    "kinds as flags": lambda rows: [
+        ["PlayerTotal", "is_soft", "is_pair", "DealerCard", "best_action"],
+        *(
+            [total, str(kind == "soft"), str(kind == "pair"), *cell]
+            for kind, total, codes in rows
+            for cell in zip(UPCARDS, codes, strict=True)
+        ),
+    ],
     "rows for 2 and 3": lambda rows: grid([("hard", total, ["H"] * 10) for total in "23"] + rows),
     "a title and a legend": lambda rows: [["Basic strategy, 2 decks"], *grid(rows), ["H = hit", "S = stand"]],
     "a row for each cell": lambda rows: [
@@ -119,9 +168,31 @@ def test_what_is_ambiguous_is_refused_by_its_cause(rows, tmp_path):
         (grid(rows)[1:], "no header of upcards"),
         (faces, "line 10: hard 12 against Q is S, and an earlier row or column says otherwise"),
         ([line[:-1] for line in grid(rows)], "has no play against A"),
+        ([*grid(rows)[:-1], ["TT", "S"]], "TT against 3 is empty"),
+        ([line for block in sections(rows, lambda code: "NS"["P" in code]) for line in block], "S may mean split"),
     ):
         with pytest.raises(cutcard.InputError, match=cause):
             value_of(lines, tmp_path)
+
+
+def test_split_if_das_does_not_split_without_it(rows, tmp_path):
+    (path := tmp_path / "mine.csv").write_text(
+        "\n".join(";".join(line) for line in grid(rows, code=lambda code: code.replace("Ph", "P/DAS")))
+    )
+    mine, coded = (cutcard.solve("blackjack", rules="2D NDAS", strategy=each) for each in (path, DATA / "chart.csv"))
+    assert mine.round_ev == coded.round_ev
+
+
+def test_a_play_in_prose_is_not_passed_over_in_silence(rows, tmp_path):
+    with pytest.warns(cutcard.InputWarning, match="Surrender 16 vs 9.* is not played"):
+        value_of([*without_surrender(rows), ["Surrender 16 vs 9, 10, A"]], tmp_path)
+
+
+def test_the_export_of_a_strategy_without_a_chart_says_so(tmp_path):
+    with pytest.warns(cutcard.InputWarning, match="--save-chart"):
+        cutcard.export(cutcard.solve("blackjack", strategy="optimal"), tmp_path / "long.csv", result="chart")
+    with pytest.raises(cutcard.InputError, match="a strategy that has no chart"):
+        cutcard.solve("blackjack", strategy=tmp_path / "long.csv")
 
 
 def test_a_workbook(rows, right, tmp_path):

@@ -12,8 +12,9 @@ from cutcard._games.blackjack.playable import Playable, playable_chart
 from cutcard._results.export import check_target
 from cutcard._results.selection import Results, only_case, with_case_axis
 from cutcard.solver.blackjack.cards import RANKS
+from cutcard.solver.blackjack.strategy.chart_files import TO_GET_A_CHART
 from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, VARIANT_ROWS, empty_chart, totals_in
-from cutcard.solver.core.errors import InputError, as_path
+from cutcard.solver.core.errors import InputError, as_path, caution
 from cutcard.storage.replacing import replacing
 
 
@@ -49,6 +50,8 @@ def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = 
 def chart_columns(tables: xarray.Dataset) -> dict[str, np.ndarray]:
     """One case's chart with all its sections, as a row for each cell."""
     case = only_case(tables)
+    if case.chart.min() < 0:
+        caution(f"only total and a chart of your own have codes, so some cells are `none`. {TO_GET_A_CHART}")
     playable = playable_chart(case) if case.chart.min() >= 0 else Playable(empty_chart(), np.nan, [])
     rows, upcards = np.nonzero((playable.chart >= 0) | (np.arange(len(playable.chart)) < len(ROWS))[:, None])
     return {

@@ -10,7 +10,7 @@ import xarray
 from cutcard._games.poker.hand_classes import by_class, whole_range
 from cutcard._games.poker.reports import MEASURES, Report, report_of
 from cutcard._games.poker.results import situation_of
-from cutcard._results.plots import LINE_COLOURS
+from cutcard._results.plots import LINE_COLOURS, wrapped
 from cutcard._results.selection import as_text, only_case
 from cutcard._results.terminal import plain
 from cutcard.solver.core.errors import InputError
@@ -94,7 +94,7 @@ def _panels(figure: Any, report: Report, rows: pandas.DataFrame, total: pandas.S
     if len(rows) <= _MOST_LABELS:
         axes.vlines(edges, 0, 1, color="white", linewidth=1)
     axes.set(xlim=edges[[0, -1]], ylim=(0, 1), ylabel="frequency")
-    axes.set_title(plain(report.heading), fontsize=10, wrap=True)
+    axes.set_title(wrapped([report.heading]), fontsize=10)
     _action_legend(axes, report.actions, total[list(report.actions)])
     for each, title in zip(lower, ("EV", "equity", "realisation"), strict=True):
         each.set_ylabel(title)

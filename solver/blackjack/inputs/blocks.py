@@ -7,24 +7,26 @@ side, each with a title above it or in its corner. Rows of prose are passed over
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, takewhile
+from itertools import groupby, islice
 from typing import NamedTuple
 
+from cutcard.solver.blackjack.inputs.hand_labels import rows_of
+from cutcard.solver.blackjack.inputs.named_columns import named_columns
 from cutcard.solver.blackjack.inputs.vocabulary import (
-    COLUMNS,
-    KINDS,
     PLAYS,
-    heading_in,
+    kind_column,
+    kind_in,
     marked,
     ranks_in,
     upcard_in,
     words_in,
 )
-from cutcard.solver.core.errors import InputError
+from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.tables import Row, Table
 
 # So many rows are far more than any chart or table has.
 _MOST_ROWS = 20_000
+_TRUE, _FALSE = ("true", "yes", "y", "t", "1", "1.0"), ("false", "no", "n", "f", "0", "0.0", "")
 
 
 class Cell(NamedTuple):
@@ -45,6 +47,8 @@ class Block:
     titles: list[str]
     is_grid: bool
     cells: list[Cell] = field(default_factory=list)
+    # The headings of columns that hold entries, and were not understood.
+    unread: list[str] = field(default_factory=list)
 
 
 def spread(cells: list[str]) -> list[str]:
@@ -54,61 +58,62 @@ def spread(cells: list[str]) -> list[str]:
 
 def header_score(cells: list[str]) -> int:
     is_spaced, cells = len(cells) == 1, spread(cells)
-    named, actions = _named_columns(cells)
-    is_prose = is_spaced and len(named) + len(actions) < len(cells)
-    if "hand" in named and "upcard" in named and (len(named) > 2 or actions) and not is_prose:
+    columns = named_columns(cells)
+    if columns.head_a_table and not (is_spaced and len(columns.named) + len(columns.actions) < len(cells)):
         return 100
-    labels = [cell for cell in cells[_first_label(cells) :] if cell]
     runs = _runs(cells)
-    # Other text may stand only between grids that are side by side, or before all ten upcards.
-    is_header = (
-        len(runs) > 1 or sum(map(len, runs)) == len(labels) or (is_spaced and len(runs[0] if runs else ()) >= 10)
+    if not runs:
+        return 0
+    start = _first_label(cells)
+    # Only beside all ten upcards may there be other text.
+    is_header = len(runs[0]) == sum(map(bool, cells[start:])) or (
+        len(runs[0]) >= 10 and (is_spaced or runs[0][0] - start < 3)
     )
-    return max((len({cells[column] for column in run}) for run in runs), default=0) * is_header
+    return max(len({cells[column] for column in run}) for run in runs) if is_header else 0
 
 
 def blocks_in(table: Table, is_entry: Callable[[str], bool]) -> list[Block]:
     """`is_entry` tells the cells of a grid from prose."""
-    rows = [(line, spread(cells)) for _, (line, cells) in zip(range(_MOST_ROWS + 1), table.all_rows(), strict=False)]
+    rows = list(islice(table.all_rows(), _MOST_ROWS + 1))
     if len(rows) > _MOST_ROWS:
         raise InputError(f"{table.source}: this has over {_MOST_ROWS:,} rows. Keep only the one chart or table.")
-    above = list(takewhile(lambda row: row[0] < table.header[0], rows))
+    if len(table.header[1]) == 1:
+        rows = [(line, spread(cells)) for line, cells in rows]
     if not (score := header_score(table.header[1])):
         return []
     if score == 100:
-        return [listed(table, rows[len(above)][1], rows[len(above) + 1 :])]
-    # The fullest header need not be the first.
-    start = next(index for index, (_, cells) in enumerate(rows) if index == len(above) or header_score(cells) >= 10)
-    found = list(_grids(table, rows, start, is_entry))
-    return [block for block in found if block.cells]
+        return [listed(table, spread(table.header[1]), [row for row in rows if row[0] > table.header[0]], is_entry)]
+    return [block for block in list(_grids(table, rows, is_entry)) if block.cells]
 
 
-def listed(table: Table, header: list[str], rows: list[Row]) -> Block:
-    (named, actions), block = _named_columns(header), Block([], is_grid=False)
+def listed(table: Table, header: list[str], rows: list[Row], is_entry: Callable[[str], bool]) -> Block:
+    (named, actions), block = named_columns(header), Block([], is_grid=False)
+    unread = [column for column in range(len(header)) if column not in (*named.values(), *actions)]
     for line, cells in rows:
         cells = [*_joined(cells, named["hand"], len(header)), *[""] * len(header)]
         if any(cells[len(header) :]):
             raise InputError(f"{table.place(line)}: there are more cells than the header has. Check the commas.")
         own = {name: cells[column] for name, column in named.items()}
-        labels = line, own.get("kind", ""), own["hand"], own["upcard"]
+        labels = line, _kind_of_row(table.place(line), own), own["hand"], own["upcard"]
         if actions:
             block.cells += [Cell(*labels, header[column], cells[column]) for column in actions]
         elif "value" in own:
             block.cells.append(Cell(*labels, own.get("action", ""), own["value"]))
         else:
-            block.cells.append(Cell(*labels, "", own.get("action", "")))
+            block.cells.append(Cell(*labels, "", own["action"]))
+        block.unread += [header[at] for at in unread if header[at] not in ("", *block.unread) and is_entry(cells[at])]
     return block
 
 
-def _named_columns(header: list[str]) -> tuple[dict[str, int], list[int]]:
-    """The columns by what they hold; and where no one column has the values, those that each have an action's."""
-    headings = list(map(heading_in, header))
-    named = {COLUMNS[heading]: column for column, heading in enumerate(headings) if heading in COLUMNS}
-    bare = [re.sub(r"^ev_|_ev$|_down", "", heading) for heading in headings]
-    actions = [column for column, word in enumerate(bare) if len(word) > 2 and PLAYS.get(word, "y") in "shdpr"]
-    if "hit_soft_17" in headings:  # an export, whose columns `double` and `surrender` are rules
-        return named, []
-    return named, actions if len(actions) > 1 or "value" not in named else []
+def _kind_of_row(place: str, own: dict[str, str]) -> str:
+    flags = {kind: own[kind].lower() for kind in ("pair", "soft") if kind in own}
+    for kind, flag in flags.items():
+        if flag not in (*_TRUE, *_FALSE):
+            raise InputError(
+                f"{place}: {show(own[kind])} does not say whether the hand is {kind}. Write true or false."
+            )
+    stated = [kind for kind, flag in flags.items() if flag in _TRUE]
+    return stated[0] if stated else kind_column(own.get("kind", "")) or "hard" * ("soft" in flags)
 
 
 def _is_label(cell: str) -> bool:
@@ -121,10 +126,10 @@ def _first_label(cells: list[str]) -> int:
 
 
 def _runs(cells: list[str]) -> list[list[int]]:
-    """The columns of each grid that this row may head. Where there are several, each has all ten upcards."""
+    """The columns of each grid that this row may head. Of several, the first has all ten upcards."""
     runs = [list(run) for is_label, run in groupby(range(len(cells)), lambda at: _is_label(cells[at])) if is_label]
-    whole = [run for run in runs if len(run) >= 10]
-    return whole if len(whole) > 1 else runs[-1:]
+    first = next((index for index, run in enumerate(runs) if len(run) >= 10), len(runs) - 1)
+    return [run for run in runs[first:] if len(run) > 1 or run is runs[first]]
 
 
 def _joined(cells: list[str], at: int, width: int) -> list[str]:
@@ -141,46 +146,72 @@ class _Grid(NamedTuple):
     labels: list[str]
 
 
-def _grids(table: Table, rows: list[Row], start: int, is_entry: Callable[[str], bool]) -> Iterator[Block]:
-    title = " ".join(filter(None, rows[start - 1][1])) if start else ""
+def _grids(table: Table, rows: list[Row], is_entry: Callable[[str], bool]) -> Iterator[Block]:
+    is_spaced, notes_start = len(table.header[1]) == 1, None
+    above: list[str] = []
     grids: list[_Grid] = []
     blocks: list[Block] = []
-    for line, cells in rows[start:]:
-        score, is_spaced = header_score(cells), len(table.header[1]) == 1
-        labels = [cell for cell in cells[_first_label(cells) :] if cell]
-        if not grids or (score and (labels == grids[0].labels or (score >= 10 and len(ranks_in("".join(labels))) > 9))):
+    for line, cells in rows:
+        if line == table.header[0] or _is_further_header(cells, is_entry):
             grids, corners = _grids_under(cells, is_spaced)
-            blocks = [Block([title, corner], True) for corner in corners]
+            titles = [above[grid.margin.start : grid.columns.stop] if len(grids) > 1 else above for grid in grids]
+            blocks = [Block([_text(title), corner], True) for title, corner in zip(titles, corners, strict=True)]
+            # A column with a heading of its own, such as Notes, ends the grids.
+            after = range(_runs(cells)[-1][-1] + 1, 0 if is_spaced else len(cells))
+            notes_start, above = next((column for column in after if cells[column]), None), []
+            blocks[-1].unread = [] if notes_start is None else [cells[notes_start]]
             yield from blocks
-            title = ""
-        elif _has_entries(cells, grids, is_entry):
-            title = ""
+        elif grids and _has_entries(cells[:notes_start], grids, is_entry):
+            above = []
             for grid, block in zip(grids, blocks, strict=True):
-                _add_row(table.place(line), line, cells, grid, block, grid is grids[-1], is_spaced)
+                own = cells if notes_start is None else _joined(cells, grid.margin[-1], notes_start)[:notes_start]
+                _add_row(table.place(line), line, own, grid, block, grid is grids[-1], is_spaced)
         else:
-            title = " ".join(filter(None, cells))
+            above, title = cells, _text(cells[:notes_start])
             # A title alone may start a block, under the header that is above it.
-            if len(grids) == 1 and words_in(title)[:1] and words_in(title)[0] in KINDS | PLAYS:
+            if len(grids) == 1 and (kind_in(title) or "".join(words_in(title)[:1]) in PLAYS):
                 yield (blocks := [Block([title, ""], True)])[0]
+
+
+def _text(cells: list[str]) -> str:
+    return " ".join(filter(None, cells))
+
+
+def _is_further_header(cells: list[str], is_entry: Callable[[str], bool]) -> bool:
+    """It may have few upcards, as over a section on surrender. Whole numbers could be values, but not after a title."""
+    if len(cells) == 1 or not 0 < (score := header_score(cells)) < 100:
+        return False
+    run = _runs(cells)[0]
+    corner, are_values = _text(cells[: run[0]]), all(is_entry(cells[column]) for column in run[1:])
+    if score == 1:
+        return kind_in(corner) == "surrender" and not _is_hand(corner)
+    return not are_values or (run[0] > 0 and not _is_hand(corner) and not _is_range(corner))
 
 
 def _grids_under(header: list[str], is_spaced: bool) -> tuple[list[_Grid], list[str]]:
     grids, corners, end = [], [], 0
     for run in _runs(header):
-        labels, first = [header[column] for column in run], 1 if is_spaced else max(run[0], 1)
+        labels, first = [header[column] for column in run], 1 if is_spaced and not end else max(run[0], 1)
         if len(labels) % 2 == 0 and labels[::2] == labels[1::2]:  # 8,8 without quotes
             labels = [f"{label},{label}" for label in labels[::2]]
         grids.append(_Grid(range(end, first), range(first, first + len(labels)), labels))
-        corners.append(" ".join(filter(None, header[end : run[0]])))
+        corners.append(_text(header[end : run[0]]))
         end = run[-1] + 1
     return grids, corners
+
+
+def _is_hand(label: str) -> bool:
+    return bool(ranks_in(rest := marked(label)[1])) or rest.isdigit()
+
+
+def _is_range(label: str) -> bool:
+    return any(rows_of(label, kind) for kind in ("hard", "soft"))
 
 
 def _has_entries(cells: list[str], grids: list[_Grid], is_entry: Callable[[str], bool]) -> bool:
     filled = [cell for cell in cells[grids[0].columns[0] :] if cell]
     side = "".join(cells[: grids[0].columns[0]][-1:])
-    is_hand = bool(ranks_in(rest := marked(side)[1])) or rest.isdigit()
-    if is_hand and len(filled) <= grids[-1].columns[-1] + 1:
+    if (_is_hand(side) or (filled and _is_range(side))) and len(filled) <= grids[-1].columns[-1] + 1:
         return True
     # A legend, such as `H = hit`, has plays in it too, but few.
     return 2 * sum(map(is_entry, filled)) > max(len(filled), len(grids[0].columns))
@@ -200,7 +231,7 @@ def _add_row(place: str, line: int, cells: list[str], grid: _Grid, block: Block,
     *before, side = (cells[column] for column in grid.margin)
     texts = [cells[column] for column in grid.columns]
     # A kind may be written only in the first row that it is for.
-    kinds = [cell for cell in before if words_in(cell)[:1] and words_in(cell)[0] in KINDS]
+    kinds = list(filter(None, map(kind_column, before)))
     kind = kinds[0] if kinds else block.cells[-1].kind if block.cells else ""
     if side or any(texts):
         block.cells += [Cell(line, kind, side, top, "", text) for top, text in zip(grid.labels, texts, strict=True)]

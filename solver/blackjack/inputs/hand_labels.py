@@ -14,6 +14,10 @@ _NEVER_DEALT = {"hard 0", "hard 1", "hard 2", "hard 3", "soft 11", "hard bj", "s
 def rows_of(label: str, kind: str) -> range | None:
     """`kind` is hard, soft or pair, for a label that does not say. None if it is no label."""
     text = " ".join(label.lower().replace("\u2013", "-").split())
+    if (twice := re.fullmatch(r"(.+?) ?\((.*)\)", text)) and (rows := rows_of(twice[1], kind)):  # soft 13 (A,2)
+        return rows if not twice[2] or rows == rows_of(twice[2], _kind_of(rows[0])) else None
+    if strict := re.fullmatch(r"([<>]) ?(\d\d?)", text):
+        text = f"{strict[1]}={int(strict[2]) + (1 if strict[1] == '>' else -1)}"
     match = re.fullmatch(rf"(>=|≥)?(<=|≤)? ?(.*?)(?:({_UPWARDS})|({_DOWNWARDS}))?", text)
     assert match
     up, down, bare = match[1] or match[4], match[2] or match[7], match[3]
@@ -29,7 +33,9 @@ def rows_of(label: str, kind: str) -> range | None:
     alike = [row for row in range(len(ROWS)) if known and _kind_of(row) == _kind_of(known[0])]
     if len(known) < len(ends) or known[-1] not in alike:
         return None
-    if alike[0] == FIRST_PAIR_ROW and (up or down or len(ends) > 1):
+    if alike[0] == FIRST_PAIR_ROW and (
+        up or down or (len(ends) > 1 and FIRST_PAIR_ROW in ends)
+    ):  # aces may be high or low
         return None
     return range(alike[0] if down else min(known), (alike[-1] if up else max(known)) + 1)
 

@@ -38,6 +38,14 @@ _MEANINGS = {
     for value, tokens in values.items()
     for token in tokens.split()
 }
+_PHRASES = {
+    "FREE[ -]BET": "FREEBET",
+    "SPANISH[ -]?21": "SP21",
+    "LATE SURRENDER": "LS",
+    "EARLY SURRENDER": "ES",
+    "NO SURRENDER": "NS",
+    "NO (PEEK|HOLE CARD)": "NHC",
+}
 # What casino surveys note beside the rules: entry, penetration and how the cards are shuffled and dealt.
 _NOTES = frozenset(("NM", "NMSE", "PV", "SC", "CSM", "SHOE", "PITCH", "FU"))
 _TWO_SENSES = {
@@ -79,8 +87,9 @@ def implied_keys(text: str) -> Collection[str]:
 @lru_cache(maxsize=4096)
 def _read(text: str) -> tuple[Mapping[str, Any], Collection[str]]:
     joined = re.sub(r"\s*(:|\bTO\b)\s*", ":", text.upper())
+    for phrase, token in _PHRASES.items():
+        joined = re.sub(rf"\b{phrase}\b", token, joined)
     joined = re.sub(r"\bNO[ -]+", "NO", re.sub(r"(\d)[ -]*DECKS?\b", r"\1D", joined))
-    joined = re.sub(r"\bFREE[ -]BET\b", "FREEBET", re.sub(r"\bSPANISH[ -]?21\b", "SP21", joined))
     tokens = [token for token in re.findall(r"[^\s,;/]+", joined) if token not in _NOTES]
     if len(names := sorted(NAMED_GAMES.keys() & tokens)) > 1:
         raise InputError(f"{' and '.join(names)} are two games. Keep one, and add the other's rules by their tokens.")

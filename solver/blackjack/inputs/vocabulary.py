@@ -30,25 +30,57 @@ PLAYS = _by_word(
         "n": "n no",
     }
 )
-_JOINING_WORDS = frozenset(("or", "else", "otherwise", "then", "if", "allowed", "possible", "down", "das"))
+_JOINING_WORDS = frozenset(("or", "else", "otherwise", "then", "if", "allowed", "possible", "down", "das", "always"))
+_NOT_SPLIT = re.compile(r"(no|never|don t|dont|do not) split")
+# The play that is always allowed is sometimes written first.
+_REVERSED = {"hd": "dh", "sd": "ds", "hr": "rh", "sr": "rs", "hp": "ph", "pr": "rp"}
+# These may come before a title's kind of hand.
+_TITLE_FILLERS = frozenset(("table", "chart", "player", "players", "s", "your", "the", "late", "early"))
+# Such a title states a rule, and heads no kind of hand.
+_ABOUT_RULES = frozenset(("hits", "stands", "get", "gets", "decks", "deck"))
 # The headings of a table with a row for each cell.
 COLUMNS = _by_word(
     {
         "kind": "kind type hand_type category section",
-        "hand": "hand pair player player_hand cards total player_total hand_total hand_value chart_row row",
-        "upcard": "upcard up_card up dealer dealer_upcard dealer_up_card dealer_card dealer_up",
-        "action": "action play decision move code strategy_code best_play chart",
+        "hand": "hand pair player player_hand cards player_cards total player_total player_sum player_value "
+        "hand_total hand_value chart_row row",
+        "upcard": "upcard up_card up dealer dealer_upcard dealer_up_card dealer_card dealer_up dealer_showing",
+        "action": "action play decision move code strategy_code best_play best_action best_move optimal_action chart",
         "value": "value ev expectation expected_value split_ev ev_% ev_(%)",
+        # These hold true or false.
+        "soft": "soft is_soft usable_ace",
+        "pair": "is_pair can_split",
     }
 )
 
 
 def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", text.lower())
+    return re.findall(r"[^\W\d_]+", _in_lower_case(text))
 
 
 def heading_in(cell: str) -> str:
-    return "_".join(cell.lower().split())
+    return "_".join(_in_lower_case(cell).split())
+
+
+def _in_lower_case(text: str) -> str:
+    """With spaces between the words of `DealerCard`."""
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", text).lower()
+
+
+def kind_in(title: str) -> str:
+    """A title names a kind of hand with its first word, or else with the only such word among a few."""
+    words = [word for word in words_in(title) if word not in _TITLE_FILLERS]
+    if not _ABOUT_RULES.isdisjoint(words) and {"hard", "hands", "totals", "pairs", "splitting"}.isdisjoint(words):
+        return ""
+    if words and words[0] in KINDS:
+        return KINDS[words[0]]
+    kinds = {KINDS[word] for word in words if word in KINDS}
+    return kinds.pop() if len(kinds) == 1 and len(words) <= 3 and not re.search(r"\d", title) else ""
+
+
+def kind_column(text: str) -> str:
+    """What a column of kinds says, with `S` spelled out as soft; nothing if it is no kind."""
+    return _KIND_MARKS.get(text.lower(), text.lower() if kind_in(text) else "")
 
 
 def ranks_in(text: str) -> tuple[int, ...]:
@@ -71,7 +103,7 @@ def marked(label: str) -> tuple[str, str]:
     marks = "|".join(sorted(_KIND_MARKS, key=len, reverse=True))
     if not ranks_in(text):
         if match := re.fullmatch(rf"({marks})[ -]?(?:of )?(.+)", text):
-            return _KIND_MARKS[match[1]], match[2]
+            return _KIND_MARKS[match[1]], re.sub(r"^(\d+|[at])'?s$", r"\1", match[2])
         if match := re.fullmatch(rf"(\d+|[at])[ ']?({marks})", text):
             # 8s is eights, and 18s is soft.
             is_plural = match[2] == "s" and len(ranks_in(match[1])) == 1
@@ -81,8 +113,12 @@ def marked(label: str) -> tuple[str, str]:
 
 def play_in(text: str) -> str:
     """One or two letters of PLAYS, for a cell such as `Hit`, `Dh` or `double/stand`; nothing if it is no play."""
+    if _NOT_SPLIT.fullmatch(" ".join(words_in(text))):
+        return "n"
     words = [word for word in words_in(text) if word not in _JOINING_WORDS]
-    if len(words) == 1 and words[0] not in PLAYS and len(words[0]) == 2:
-        words = list(words[0])
-    is_play = 0 < len(words) <= 2 and all(word in PLAYS for word in words) and not re.search(r"\d", text)
-    return "".join(PLAYS[word] for word in words) if is_play else ""
+    if len(words) == 1 and words[0] not in PLAYS and len(words[0]) <= 3:
+        words = [words[0][:1], words[0][1:]]
+    if not 0 < len(words) <= 2 or any(word not in PLAYS for word in words) or re.search(r"\d", text):
+        return ""
+    play = "".join(PLAYS[word] for word in words)
+    return "yn" if play in ("p", "y") and "das" in words_in(text) else _REVERSED.get(play, play)

@@ -1,6 +1,8 @@
 """Reading a user's chart."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from cutcard.solver.blackjack.cards import PAIRS, RANKS
 from cutcard.solver.blackjack.inputs.blocks import Block, Cell, blocks_in
 from cutcard.solver.blackjack.inputs.hand_labels import rows_of
-from cutcard.solver.blackjack.inputs.vocabulary import KINDS, play_in, upcard_in, words_in
+from cutcard.solver.blackjack.inputs.vocabulary import kind_in, play_in, upcard_in
 from cutcard.solver.blackjack.strategy.charts import (
     CODES,
     FIRST_PAIR_ROW,
@@ -29,6 +31,7 @@ _SECTION_WORDS = re.compile(
     r"|\b(?P<free>free bet)\b"
     r"|\b(?P<doubled>doubled( twice| three times)?)\b"
 )
+_PLAY_IN_PROSE = re.compile(r"(surrender|split|double|stand|hit):? [^;]*\d.* (vs?\.?|against) ", re.IGNORECASE)
 _CODE_OF = {code.lower(): index for index, code in enumerate(CODES)}
 # These say what to do only together with another row, or with an assumption.
 _PARTIAL = ("r", "n", "yn")
@@ -40,6 +43,7 @@ _OBVIOUS = (
     ("soft 19", "soft 21", "s"),
 )
 _NEVER_SPLIT = ("5,5", "T,T")
+TO_GET_A_CHART = "Solve with the strategy total, or write the best chart for the shoe with --save-chart."
 _SELDOM_LISTED = ("hard 4", "hard 21", "soft 12", "soft 21")
 
 
@@ -58,30 +62,41 @@ def read_chart(table: Table) -> np.ndarray:
             f"{table.source}: there is no header of upcards, so the order of the columns is not known. "
             "Put 2 ... 9, T and A above the codes."
         )
-    plays = _Plays(np.full(empty_chart().shape, "", "U2"), np.zeros((len(ROWS), 10), bool))
+    plays = _Plays(np.full(empty_chart().shape, "", "U2"), np.full((len(ROWS), 10), "", "U2"))
     title = "hard"
     for block in blocks:
-        title = next((each.lower() for each in block.titles[::-1] if _kind_in(each)), title)
-        for cell in block.cells:
+        title = next((each.lower() for each in block.titles[::-1] if kind_in(each)), title)
+        for cell in block.cells if kind_in(title) == "surrender" else _filled_across(block.cells):
             try:
-                _enter(plays, _upright(block, cell), cell.kind.lower() if _kind_in(cell.kind) else title)
+                _enter(plays, _upright(block, cell), cell.kind or title)
             except InputError as error:
                 raise InputError(f"{table.place(cell.line)}: {error}") from None
+    _check_splits(plays.given, table.source)
+    # A whole chart may stand under a title such as `Late surrender`.
+    main = plays.given[: len(ROWS)]
+    np.copyto(main, plays.surrenders, where=(main == "") & (main != "").any(axis=1, keepdims=True))
     assumed = _fill_obvious_rows(plays.given)
     _check_complete(plays.given, table.source)
     assumed += _complete_plays(plays)
+    for line, cells in table.all_rows():
+        if _PLAY_IN_PROSE.match(text := " ".join(cells).strip()):
+            caution(f"{table.place(line)}: {show(text)} is prose, and is not played. Put it in the grid.")
     if assumed:
         caution(f"{table.source}: it is assumed that {'; and that '.join(assumed)}. Write those out to be sure.")
     return np.array([[_CODE_OF.get(play, -1) for play in row] for row in plays.given.tolist()], np.int8)
 
 
-def _kind_in(title: str) -> str:
-    """A title names a kind of hand with its first word, or else with the only such word among a few."""
-    words = words_in(title)
-    if words and words[0] in KINDS:
-        return KINDS[words[0]]
-    kinds = {KINDS[word] for word in words if word in KINDS}
-    return kinds.pop() if len(kinds) == 1 and len(words) <= 3 and not re.search(r"\d", title) else ""
+def _filled_across(cells: list[Cell]) -> Iterator[Cell]:
+    """A play that is alone at the start of a row, as from merged cells, is for every upcard.
+
+    A row that was cut short must not pass for that, so the play must be a word, or be for a range of totals.
+    """
+    for _, row in groupby(cells, lambda cell: cell.line):
+        first, *rest = row
+        is_merged = not any(cell.text for cell in rest) and (
+            len(first.text) > 2 or len(rows_of(first.side, "hard") or ()) > 1
+        )
+        yield from (cell._replace(text=first.text) if is_merged else cell for cell in (first, *rest))
 
 
 def _upright(block: Block, cell: Cell) -> Cell:
@@ -102,7 +117,7 @@ def _section_of(text: str) -> Section:
 
 
 def _enter(plays: _Plays, cell: Cell, title: str) -> None:
-    kind, section = _kind_in(title), _section_of(f"{title} {cell.side.lower()}")
+    kind, section = kind_in(title), _section_of(f"{title} {cell.side.lower()}")
     label = _SECTION_WORDS.sub("", cell.side.lower()).strip(", ")
     if (rows := rows_of(label, "hard" if kind == "surrender" else kind)) is None:
         raise InputError(f"{show(cell.side)} is no row of a chart. Write 16, 5-8, 17+, A7, A,7, soft 18 or 8,8.")
@@ -112,10 +127,12 @@ def _enter(plays: _Plays, cell: Cell, title: str) -> None:
         return
     name, play, is_pair = f"{cell.side} against {cell.top}", play_in(cell.text), rows[0] >= FIRST_PAIR_ROW
     if kind == "surrender" and (play[:1] in ("r", "y", "n") or cell.text in ("", "-")):
-        plays.surrenders[rows, upcard] = play[:1] in ("r", "y")
+        plays.surrenders[rows, upcard] = {"r": play, "y": "r"}.get(play[:1], "")
         return
     # After a double there is no hit to fall back on.
     play = ({"d": "ds", "r": "rs"} if section.doubles else {"d": "dh", "y": "p"}).get(play, play)
+    if cell.text == "none":
+        raise InputError(f"this is exported from a strategy that has no chart. {TO_GET_A_CHART}")
     if play not in (*_CODE_OF, *_PARTIAL):
         raise InputError(f"{name} is {show(cell.text) if cell.text else 'empty'}. Write one of D, {', '.join(CODES)}.")
     if re.search("[pn]", play) and not is_pair:
@@ -130,8 +147,14 @@ def _enter(plays: _Plays, cell: Cell, title: str) -> None:
         )
     own = plays.given[first_row(section) :]
     if not np.isin(own[rows, upcard], ("", play)).all():
-        raise InputError(f"{name} is {cell.text}, and an earlier row or column says otherwise. Keep one of them.")
+        fix = "Keep one of them, or title each section hard, soft or pairs."
+        raise InputError(f"{name} is {cell.text}, and an earlier row or column says otherwise. {fix}")
     own[rows, upcard] = play
+
+
+def _check_splits(given: np.ndarray, source: str) -> None:
+    if {"n", "s"} <= (plays := set(given[FIRST_PAIR_ROW : len(ROWS)].flat)) and plays.isdisjoint(("p", "yn")):
+        raise InputError(f"{source}: the pairs have S and N, so S may mean split or stand. Write P or Y for a split.")
 
 
 def _fill_obvious_rows(given: np.ndarray) -> list[str]:
@@ -171,7 +194,7 @@ def _complete_plays(plays: _Plays) -> list[str]:
         play, total = str(pairs[pair, upcard]), str(as_totals[pair, upcard])
         otherwise = {"n": total, "yn": "p" + ("d" if total[0] == "d" else total[-1])}
         pairs[pair, upcard] = (otherwise | {"r": "rp" if RANKS[pair] in "A8" else "r" + total[-1]}).get(play, play)
-    for row, upcard in np.argwhere(plays.surrenders):
+    for row, upcard in np.argwhere(plays.surrenders != ""):
         given[row, upcard] = "rp" if given[row, upcard] == "p" else "r" + given[row, upcard][-1].replace("d", "h")
     assumed = "a hand that cannot surrender hits below 17 and stands from there, or splits if it is 8,8"
     return [assumed] if is_bare.any() else []

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from decimal import Decimal
-from itertools import islice, product
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from cutcard.jobs.tabular.sheets import Sheet, read_sheet
 from cutcard.solver.blackjack.cards import NATURAL, OPENING_OF, RANKS
 from cutcard.solver.blackjack.inputs.blocks import Block, Cell, blocks_in, header_score, listed, spread
 from cutcard.solver.blackjack.inputs.hand_labels import rows_of
-from cutcard.solver.blackjack.inputs.vocabulary import KINDS, PLAYS, marked, ranks_in, upcard_in, words_in
+from cutcard.solver.blackjack.inputs.named_columns import action_in
+from cutcard.solver.blackjack.inputs.vocabulary import KINDS, PLAYS, kind_in, marked, ranks_in, upcard_in, words_in
 from cutcard.solver.blackjack.results import ACTIONS
 from cutcard.solver.blackjack.strategy.charts import OPENING_TOTAL_ROW
 from cutcard.solver.core.errors import InputError, show
@@ -61,13 +62,14 @@ def readings(path: Path, sheet_name: str | None) -> list[list[Reading]]:
 
 
 def _read(sheet: Sheet) -> list[list[Reading]]:
-    found, action, kind = [], None, "hard"
+    found, action, kind = [], None, ""
     for block, assumed in _blocks(sheet):
         words = [word for title in block.titles if set(words_in(title)) <= _TITLE_WORDS for word in words_in(title)]
         kinds, actions = [word for word in words if word in ("hard", "soft")], _actions_in(words)
         # A block that says only `soft` goes on from the one before.
-        action, kind = actions.pop() if len(actions) == 1 else action if kinds else None, [*kinds, "hard"][0]
+        action, kind = actions.pop() if len(actions) == 1 else action if kinds else None, [*kinds, ""][0]
         if any(cell.text.lower() not in _MISSING for cell in block.cells):
+            assumed += tuple(f"leaving out the column {show(heading)}" for heading in block.unread)
             meanings = _meanings(sheet, block, action, kind).items()
             found.append([each for words, own in meanings for each in _scaled(sheet, (*assumed, *words), own)])
     if not (found := [each for each in found if each]):
@@ -114,8 +116,8 @@ def _blocks(sheet: Sheet) -> list[tuple[Block, tuple[str, ...]]]:
     first = spread(sheet.header[1])
     if len(first) == 4 and first[2].lower().removesuffix("_ev") in _MEANING_OF and ranks_in(first[1]):
         rows = [(line, spread(cells)) for line, cells in (sheet.header, *sheet.rows())]
-        return [(listed(sheet, ["hand", "upcard", "action", "value"], rows), ())]
-    if not (blocks := blocks_in(sheet, lambda text: bool(_NUMBER.fullmatch(_plain(text))))):
+        return [(listed(sheet, ["hand", "upcard", "action", "value"], rows, _is_number), ())]
+    if not (blocks := blocks_in(sheet, _is_number)):
         raise InputError(
             f"{sheet.source}: no table is found. Give a grid with upcards along the top and pairs or totals down the "
             "side, or the columns hand, upcard, action and value."
@@ -136,35 +138,41 @@ def _meanings(sheet: Sheet, block: Block, action: int | None, kind: str) -> dict
         actions = [SPLIT]
     else:
         actions = [SPLIT, *range(SPLIT), BEST]
-    found, faults = {}, []
+    found: dict[tuple[int | None, bool, str], list[list[_Entry]]] = {}
+    faults = []
+    # In prose, the word may be about the rules.
+    may_be_soft = any("soft" in words_in(title) for title in block.titles)
     for each, is_turned in product(actions, (False, True) if block.is_grid else (False,)):
         cells = [cell._replace(side=cell.top, top=cell.side) for cell in block.cells] if is_turned else block.cells
-        try:
-            found[each, is_turned] = [entry for cell in cells for entry in _entries(sheet, cell, each, kind)]
-        except InputError as error:
-            faults.append(error)
+        for own in [kind] if kind else ["hard", "soft"] if may_be_soft else ["hard"]:
+            try:
+                entries = [_entries(sheet, cell, each, own) for cell in cells]
+            except InputError as error:
+                faults.append(error)
+                continue
+            if entries != found.get((each, is_turned, "hard")):
+                found[each, is_turned, own] = entries
     if not found:
         raise faults[0]
 
-    def assumed(action: int | None, is_turned: bool, entries: list[_Entry]) -> tuple[str, ...]:
-        is_guess = len({each for each, _ in found}) > 1 and action is not None
+    def assumed(action: int | None, is_turned: bool, kind: str) -> tuple[str, ...]:
+        is_guess = len({key[0] for key in found}) > 1 and action is not None
         words = {
             f"values of the {MEANINGS[action or 0]} play": is_guess,
-            f"{'upcards' if is_turned else 'pairs'} down the side": (action, not is_turned) in found,
-            "leaving out totals of 21 or under 4": len(entries) < len(block.cells),
+            f"{'upcards' if is_turned else 'pairs'} down the side": (action, not is_turned, kind) in found,
+            f"{kind} totals": all((action, is_turned, each) in found for each in ("hard", "soft")),
+            "leaving out totals of 21 or under 4": not all(found[action, is_turned, kind]),
         }
         return tuple(each for each, applies in words.items() if applies)
 
-    return {assumed(*key, entries): entries for key, entries in found.items()}
+    return {assumed(*key): list(chain(*entries)) for key, entries in found.items()}
 
 
 def _entries(sheet: Sheet, cell: Cell, action: int | None, kind: str) -> list[_Entry]:
     """None for a total that no two cards play."""
     place = sheet.place(cell.line)
     if cell.action:
-        if len(named := {_MEANING_OF.get(word) for word in words_in(cell.action) if word not in ("ev", "down")}) != 1:
-            named = {None}
-        action = named.pop()
+        action = _MEANING_OF.get(action_in(cell.action) or "".join(words_in(cell.action)))
     if action is None:
         raise InputError(f"{place}: {show(cell.action)} is no action. Write {', '.join(ACTIONS)}.")
     if (upcard := upcard_in(cell.top)) is None:
@@ -172,16 +180,17 @@ def _entries(sheet: Sheet, cell: Cell, action: int | None, kind: str) -> list[_E
     if cell.action and cell.text.lower() in _MISSING:
         return [_Entry(action, 0, upcard, False, cell)]
     stated, rest = marked(cell.side)
-    kind = stated or KINDS.get(cell.kind.lower(), "pair" if action == SPLIT else kind)
+    kind = stated or kind_in(cell.kind) or ("pair" if action == SPLIT else kind)
     cards = ranks_in(rest) * (2 if kind == "pair" and len(ranks_in(rest)) == 1 else 1)
     if len(cards) == 2 and (action != SPLIT or cards[0] == cards[1]):
         return [_Entry(action, int(OPENING_OF[cards]), upcard, False, cell)]
     rows = rows_of(cell.side, kind)
-    if action == SPLIT or rows is None or len(rows) > 1:
-        wanted = "a pair, such as 8,8 or AA" if action == SPLIT else "a hand of two cards such as T,6, or one total"
+    if action == SPLIT or rows is None:
+        wanted = "a pair, such as 8,8 or AA" if action == SPLIT else "a hand of two cards such as T,6, or a total"
         raise InputError(f"{place}: {show(cell.side)} is not {wanted}. If it became a date, write it as 88.")
-    hands = [hand for hand in np.flatnonzero(np.isin(OPENING_TOTAL_ROW, rows)).tolist() if hand != NATURAL]
-    return [_Entry(BEST_UNSPLIT if action == BEST else action, hand, upcard, True, cell) for hand in hands[:1]]
+    # The first hand of each total stands for it.
+    hands = [hand for row in rows for hand in np.flatnonzero(row == OPENING_TOTAL_ROW)[:1].tolist() if hand != NATURAL]
+    return [_Entry(BEST_UNSPLIT if action == BEST else action, hand, upcard, True, cell) for hand in hands]
 
 
 def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> list[Reading]:
@@ -194,6 +203,8 @@ def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> li
     scales: dict[tuple[str, ...], np.ndarray] = {(): np.where(in_percent, 0.01, 1)}
     if not in_percent.any():
         scales["in percent",] = np.full(1, 0.01)
+        if precision.min() >= 1:  # as fractions, whole numbers would agree with anything
+            del scales[()]
     return [
         Reading(
             assumed + words,
@@ -208,8 +219,12 @@ def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> li
     ]
 
 
+def _is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(_plain(text)))
+
+
 def _plain(text: str) -> str:
-    return text.replace("\u2212", "-").replace(",", ".").removesuffix("%").strip()
+    return re.sub("[\u2212\u2013]", "-", text).replace(",", ".").removesuffix("%").strip()
 
 
 def _decimal(sheet: Sheet, cell: Cell) -> Decimal:
