@@ -45,7 +45,7 @@ def plot(results: Results, kind: str = "sweep", **options: Any) -> Any:
 
 def wrapped(lines: Iterable[str]) -> str:
     """matplotlib's own wrapping reads a user's `$10_$25` as mathematics, even where that is switched off."""
-    return "\n".join(textwrap.fill(plain(line), _LETTERS_PER_LINE) for line in lines)
+    return "\n".join(textwrap.fill(plain(line), _LETTERS_PER_LINE, break_on_hyphens=False) for line in lines)
 
 
 def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", by: str = "") -> None:
@@ -56,8 +56,9 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
     y = find_number(tables, result)
     by = by and find_column(tables, by)
     x = find_column(tables, x or max(keys, key=lambda key: (key != by, tables[key].dtype.kind in "if", counts[key])))
-    by = by or next((key for key in keys if key != x and counts[key] <= len(LINE_COLOURS)), "")
     across = column(tables, x)
+    if not by and len(pandas.unique(across)) < len(across):
+        by = next((key for key in keys if key != x and counts[key] <= len(LINE_COLOURS)), "")
     ordered = across.dtype.kind in "if" and np.isfinite(across).all()
     frame = pandas.DataFrame({"x": across if ordered else [*map(as_text, across)], "y": tables[y].values.astype(float)})
     frame["by"] = [*map(as_text, column(tables, by))] if by else ""
@@ -83,7 +84,7 @@ def _sweep(figure: Any, tables: xarray.Dataset, result: str = "", x: str = "", b
     axes.set(xlabel=x, ylabel=y)
     axes.set_title(wrapped([f"Mean and range over {', '.join(rest)}"] if rest else []), fontsize=9)
     axes.grid(alpha=0.3)
-    if not ordered and frame["x"].str.len().sum() / max(frame["by"].nunique(), 1) > 60:
+    if not ordered and len(labels) * max(map(len, labels)) > 60:
         axes.tick_params("x", labelrotation=90)
 
 

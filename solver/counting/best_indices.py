@@ -1,6 +1,8 @@
 """What changing one cell of the chart gains, from each count on; and from that, the best indices and their worth.
 
 A change gains, on each hand that it applies to, the difference between two ways of playing that hand on by the chart.
+Surrender is the exception: it is set against playing on by the hand's own index, as standing or hitting 16 may be.
+
 A decision counts the hand's own cards, so hands are kept apart by how many cards they show and by the sum of the tags.
 """
 
@@ -50,6 +52,8 @@ _SURRENDERED_EARLY = [*(f"hard {total}" for total in range(4, 8)), "2,2", "3,3"]
 
 
 class Change(NamedTuple):
+    """In a row for surrender, a play means: do not surrender, and start with that play."""
+
     row: int
     upcard: int
     code: int
@@ -70,6 +74,21 @@ class Gains(NamedTuple):
         upper, lower = (self.from_count[Change(row, upcard, code)] for code in (at_or_above, below))
         return (upper + lower[-1] - lower)[:-1]
 
+    def playing_on(self, indices: Iterable[Index]) -> "Gains":
+        """Where a hand does not surrender, it starts as these indices say."""
+        from_count, counts = dict(self.from_count), np.array([*self.counts, _ALWAYS])
+        for row, upcard, threshold, *sides in indices:
+            if row < SURRENDER_ROW and (own := Change(SURRENDER_ROW + row, upcard, AS_CHART)) in from_count:
+                upper, lower = (self.from_count[own._replace(code=code)] for code in sides)
+                at = self.counts.index(threshold)
+                by_index = np.where(counts >= threshold, upper, upper[at] + lower - lower[at])
+                # Gains count from what the chart does, whether that is to surrender or to play on.
+                if self.from_count[own].any():
+                    from_count[own] = by_index
+                else:
+                    from_count[own._replace(code=SURRENDERS)] = from_count[own._replace(code=SURRENDERS)] - by_index
+        return Gains(self.counts, from_count)
+
     def of(self, index: Index) -> float:
         return float(
             self.of_sides(index.row, index.upcard, index.at_or_above, index.below)[self.counts.index(index.threshold)]
@@ -80,18 +99,30 @@ def worth_of(setting: Setting, indices: Iterable[Indices], weights: list[np.ndar
     """For each table of weights, what is needed to value any of these indices."""
     every = {index for each in indices for index in each}
     changes = {Change(row, upcard, code) for row, upcard, _, *codes in every for code in codes}
-    return _gains(setting, changes, sorted({index.threshold for index in every}), weights)
+    return _gains(setting, _with_playing_on(changes), sorted({index.threshold for index in every}), weights)
 
 
 def search(setting: Setting, weights: list[np.ndarray]) -> list[Gains]:
     """Likewise, for any index that `best_of` may give."""
-    changes = [Change(*cell, code) for cell, codes in _plays_tried(setting) for code in codes]
-    return _gains(setting, changes, COUNTS.astype(float).tolist(), weights)
+    changes = {Change(*cell, code) for cell, codes in _plays_tried(setting) for code in codes}
+    return _gains(setting, _with_playing_on(changes), COUNTS.astype(float).tolist(), weights)
+
+
+def _with_playing_on(changes: set[Change]) -> set[Change]:
+    cells = {(row, upcard) for row, upcard, _ in changes}
+    moved = (change._replace(row=SURRENDER_ROW + change.row) for change in changes if change.row < SURRENDER_ROW)
+    return changes | {change for change in moved if change[:2] in cells}
 
 
 def best_of(setting: Setting, gains: Gains) -> Indices:
+    tried = list(_plays_tried(setting))
+    plays = _best_among([each for each in tried if each[0][0] < SURRENDER_ROW], gains)
+    return plays + _best_among([each for each in tried if each[0][0] >= SURRENDER_ROW], gains.playing_on(plays))
+
+
+def _best_among(tried: list[tuple[tuple[int, int], list[int]]], gains: Gains) -> Indices:
     found = []
-    for cell, codes in _plays_tried(setting):
+    for cell, codes in tried:
         sides = [(INSURES, AS_CHART)] if cell[0] == INSURANCE_ROW else list(permutations(codes, 2))
         table = np.array([gains.of_sides(*cell, *each) for each in sides])
         if table.max() >= LEAST_GAIN:
@@ -151,10 +182,15 @@ def _differences(setting: Setting, player: Player, changes: list[Change]) -> np.
         return changed(hands, region=np.array([numbers[Change(*cell, code)] for cell in cells], int))
 
     for (table, _, code), group in groupby(changes, lambda each: each.kind):
-        other = setting.player(tuple(Index(row, upcard, _ALWAYS, code, code) for row, upcard, _ in group))
+        always = [Index(row, upcard, _ALWAYS, code, code) for row, upcard, _ in group]
+        if table == 1 and code not in (SURRENDERS, AS_CHART):
+            always += [index._replace(row=index.row - SURRENDER_ROW) for index in always]
+        other = setting.player(tuple(always))
         hands = merged(other.first_decisions(), changed(first, ways=-first["ways"]))
         choices = (other.play.first, other.play.surrender, other.play.insurance)[table]
         parts.append(labelled(hands, other.at_first(choices, hands).rows, code))
+        if table:  # surrender and insurance come only first
+            continue
         for hands, choices_of in (
             (decisions[has_two_cards], other.after_split),
             (decisions[~has_two_cards], other.later),

@@ -55,7 +55,8 @@ def _unit(case: Case, rounds: ByCount, bets: np.ndarray) -> float:
     if math.isnan(case["bankroll"]) or mean <= 0:
         return float(case["min_bet"]) or math.nan
     unit = case["kelly_fraction"] * case["bankroll"] * mean / deviation**2
-    return float(_at_the_table(case, np.array(unit), math.inf))
+    # Cutting off the top bets alone would narrow the spread, and could lose the edge.
+    return float(_at_the_table(case, np.array(unit), case["max_bet"] / bets.max()))
 
 
 def _at_the_table(case: Case, stakes: np.ndarray, most: float) -> np.ndarray:
@@ -68,6 +69,8 @@ def _at_the_table(case: Case, stakes: np.ndarray, most: float) -> np.ndarray:
 def bet_results(case: Case, rounds: ByCount) -> dict[str, Any]:
     bets = ramp_in_units(case, rounds)
     if not math.isnan(unit := _unit(case, rounds, bets)):
+        if unit * case["spread"] > case["max_bet"]:
+            bets = ramp_in_units({**case, "spread": case["max_bet"] / unit}, rounds)
         bets = _at_the_table(case, unit * bets, math.inf if case["ramp"] else unit * case["spread"]) / unit * (bets > 0)
     mean, deviation = rounds.moments(bets)
     kelly_bankroll, hourly = deviation**2 / mean if mean > 0 else math.nan, case["rounds_per_hour"]

@@ -61,7 +61,7 @@ def indices_of(
         most = (is_best and case["top_indices"]) or None
         if not indices or not (wants_worth or most):
             return dict.fromkeys(indices, np.nan)
-        worth = (searched if is_best else valued)[bettor(case)].of
+        worth = (searched if is_best else valued)[bettor(case)].playing_on(indices).of
         return {index: worth(index) for index in sorted(indices, key=worth, reverse=True)[:most]}
 
     return [*map(own, cases)]

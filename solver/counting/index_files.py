@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cutcard.solver.blackjack.cards import ACE
 from cutcard.solver.blackjack.inputs.hand_labels import rows_of
 from cutcard.solver.blackjack.inputs.vocabulary import COLUMNS, heading_in, play_in, upcard_in
-from cutcard.solver.blackjack.strategy.charts import FIRST_PAIR_ROW
+from cutcard.solver.blackjack.strategy.charts import FIRST_PAIR_ROW, ROWS
 from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.parameters import number_or_text
 from cutcard.solver.core.tables import Table
@@ -23,6 +23,7 @@ from cutcard.solver.counting.indices import (
 
 _MOST_INDEX = 100
 _CODE_OF = {code.lower(): place for place, code in enumerate(CODES)} | {"d": CODES.index("Dh")}
+_STANDING_SOFT = range(ROWS.index("soft 18"), FIRST_PAIR_ROW)
 _HEADINGS = COLUMNS | {"index": "index", "at_or_above": "at_or_above", "above": "at_or_above", "below": "below"}
 
 
@@ -86,6 +87,12 @@ def _indices_in(line: _Line) -> list[Index]:
     if not (rows := rows_of(line.hand, "hard")):
         raise InputError(f'{show(line.hand)} is no hand. Write 16, soft 18, A7, "8,8" or insurance.')
     above, below = map(_code_in, (line.at_or_above, line.below))
+    # A bare D otherwise plays as the other side does, or as a chart would.
+    stands = _CODE_OF["s"] in (above, below) or (_CODE_OF["h"] not in (above, below) and rows[0] in _STANDING_SOFT)
+    above, below = (
+        _CODE_OF["ds"] if stands and play_in(text) == "d" else code
+        for text, code in ((line.at_or_above, above), (line.below, below))
+    )
     if above == below:
         raise InputError(f"{line.hand} is played alike on both sides of its index. Give two different plays.")
     if SURRENDERS in (above, below):

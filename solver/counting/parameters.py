@@ -11,7 +11,7 @@ from cutcard.solver.blackjack import parameters as blackjack
 from cutcard.solver.blackjack import variants
 from cutcard.solver.blackjack.systems import SYSTEMS, system_named, tags_of
 from cutcard.solver.core.columns import Columns, for_each_row
-from cutcard.solver.core.errors import CaseError, InputError, show
+from cutcard.solver.core.errors import CaseError, InputError, caution, show
 from cutcard.solver.core.parameters import (
     Number,
     OptionalNumber,
@@ -176,6 +176,7 @@ def complete(cases: Columns) -> Columns:
     ).T
     size, imbalance = cases["shoe"].sum(axis=1), (tags * cases["shoe"]).sum(axis=1).round(9)
     start = np.where(np.isnan(cases["start_count"]), (imbalance * (52 / size - 1)).round(9), cases["start_count"])
+    _check_start(cases["start_count"][imbalance != 0] + imbalance[imbalance != 0])
     _check_money(cases)
     dealt = _cards_dealt(cases, size)
     return cases | {
@@ -191,6 +192,15 @@ def complete(cases: Columns) -> Columns:
 def _refuse(wrong: np.ndarray, message: str) -> None:
     if wrong.any():
         raise CaseError(int(wrong.argmax()), message)
+
+
+def _check_start(final_counts: np.ndarray) -> None:
+    """The bets and indices of an unbalanced system lie from about 15 below its final count to 10 above."""
+    if len(far := final_counts[(final_counts - 15 < -MOST_COUNT) | (final_counts + 10 > MOST_COUNT)]):
+        caution(
+            f"from this start_count the shoe ends at a count of {far[0]:g}, and all counts beyond {MOST_COUNT} either "
+            "way are bet and searched as one, which understates the system. Leave it out, and shift the counts shown."
+        )
 
 
 def _cards_dealt(cases: Columns, size: np.ndarray) -> np.ndarray:
@@ -228,7 +238,7 @@ def cautions(given: Columns) -> Iterator[str]:
     for name, is_used, fix in (
         ("top_indices", "best" in given.get("indices", ()), "choose the indices best"),
         ("spread", "ramp" not in given or "" in given["ramp"], "leave ramp out"),
-        ("kelly_fraction", "bankroll" in given, "give a bankroll"),
+        ("kelly_fraction", "bankroll" in given and "base_bet" not in given, "give a bankroll and no base_bet"),
         *(
             (name, has_money, "give a bankroll or a base_bet")
             for name in ("max_bet", "chip", "risk", "rounds_per_hour")

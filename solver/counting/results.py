@@ -64,7 +64,7 @@ RESULTS = (
     Result("below", "the play below the index", _CELLS, np.int8, _PLAYS, comes_with=_SHOWN_WITH),
     Result(
         "index_worth",
-        "what each index alone adds to win_rate, with the bets for the chart alone",
+        "what each index adds to the chart's win_rate, with the bets for the chart alone",
         _CELLS,
         on_request=True,
     ),

@@ -7,13 +7,15 @@ import numpy as np
 
 from cutcard.solver.betting.tables import ROUND_AMOUNTS, TooLargeError
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import CaseError, caution
 from cutcard.solver.trip.rules import Needs, Rules, Start, groups
 from cutcard.solver.trip.table.shape import MAX_TERMS, check_size, shape_of, size_of
 
 # A suggestion is for a table that takes well under a minute, not for one that only just fits.
 _SUGGESTED_TERMS = MAX_TERMS / 20
 _MOST_GROWTH_SUGGESTED = 100
+# Of a stake, to rounding. It is a tenth of a card counter's edge.
+_NOTICEABLE_LOSS = 0.001
 _AMOUNTS = "min_bet", "max_bet", "bet_step", "flat_bet", "floor", "cap", "goal"
 
 # Each in words, and as it makes the case; from the least change to the greatest.
@@ -21,8 +23,17 @@ Changes = Iterator[tuple[str, Rules, Start]]
 
 
 def check_cases(cases: Columns, outputs: Collection[str]) -> None:
-    for group in groups(cases):
-        _check_group(*group, Needs.of(outputs))
+    most_lost = 0.0
+    for rules, indices, starts in groups(cases):
+        _check_group(rules, indices, starts, Needs.of(outputs))
+        most_lost = max(most_lost, rules.lost_to_rounding)
+    if most_lost > _NOTICEABLE_LOSS:
+        caution(
+            f"outcomes are rounded down to whole chips, which costs up to {most_lost:.1%} of the least stake. "
+            "Count the money in smaller chips, so that it wins and loses whole ones: 10 does at 3:2, and 20 at 0.95."
+        )
+    if (cases["target"] > cases["cap"]).any():
+        caution("target is above cap, and so is never reached. Lower it, or raise cap.")
 
 
 def _check_group(rules: Rules, indices: np.ndarray, starts: list[Start], needs: Needs) -> None:
@@ -81,11 +92,12 @@ def _lower_max_bets(rules: Rules, start: Start) -> Changes:
 
 
 def _larger_chips(rules: Rules, start: Start) -> Changes:
-    """A simple play's own unit is not made larger."""
+    """A simple play's own unit is not made larger, nor so few chips that rounding changes the game."""
     largest = min(start.bankroll / 10, {"flat": rules.flat_bet, "ramp": rules.min_bet}.get(rules.play, rules.max_bet))
     amounts = {name: amount for name in _AMOUNTS if (amount := getattr(rules, name)) != np.inf}
     for chip in ROUND_AMOUNTS[1:]:
         if chip <= largest:
             in_chips: dict[str, Any] = {name: -(-amount // chip) for name, amount in amounts.items()}
             words = f"in chips of {chip} (divide the bankroll and every other amount by that, rounding up)"
-            yield words, rules._replace(**in_chips), Start(start.rounds, -(-start.bankroll // chip))
+            if (changed := rules._replace(**in_chips)).lost_to_rounding <= rules.lost_to_rounding + _NOTICEABLE_LOSS:
+                yield words, changed, Start(start.rounds, -(-start.bankroll // chip))

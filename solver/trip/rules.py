@@ -66,6 +66,12 @@ class Rules(NamedTuple):
         return max(self.floor + 1, -times(-self.min_bet, self.cover))
 
     @property
+    def lost_to_rounding(self) -> float:
+        """At the unit of a flat bet or a ramp. The other plays choose among many stakes."""
+        unit = {"flat": self.flat_bet, "ramp": self.min_bet}.get(self.play)
+        return self.wager.lost_to_rounding(unit) if unit else 0.0
+
+    @property
     def never_bets(self) -> bool:
         """By Jensen's inequality, no bet that is fair or worse raises the mean of a rising, concave objective.
 

@@ -59,6 +59,10 @@ class Wager:
         """By state: the mean outcome is positive."""
         return self.chances @ self.net_wins > _FAIR * (self.chances @ np.abs(self.net_wins))
 
+    def lost_to_rounding(self, stake: int) -> float:
+        """The mean share of this stake, since every outcome is rounded down to whole chips."""
+        return float(self.frequency @ self.chances @ [float(stake * outcome % 1) for outcome in self.outcomes]) / stake
+
     @cached_property
     def kelly_shares(self) -> np.ndarray:
         """By state: the share f of the wealth with the greatest mean of ln(1 + f * outcome); inf if nothing is lost.

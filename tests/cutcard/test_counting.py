@@ -11,6 +11,7 @@ from cutcard._games.counting.index_lists import indices_of
 from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
 from tests.cutcard.test_results import command
 from tests.solver.counting.test_properties import SMALL
+from tests.support.command import cutcard_command
 from tests.support.references import DATA
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* have no edge")
@@ -121,3 +122,9 @@ def test_sampled_shoes_take_insurance_on_request(tmp_path):
     plain, insured = (cutcard.count_table(path, insurance=asked).advantage.item() for asked in (False, True))
     assert insured - plain == pytest.approx(4 / 40 * (3 * 16 / 39 - 1) / 2, abs=1e-15)
     assert "insurance from a true count of" in command("count", path, "--insurance")
+
+
+def test_counting_a_sample_under_a_chart_warns_of_nothing(tmp_path):
+    job = {"game": "blackjack", "shoes": {"count": 3, "decks": 1, "cards_left": 45}, "sweep": {"strategy": "total"}}
+    done = cutcard_command("count", cutcard.run(job, tmp_path / "out.h5").path, cwd=tmp_path)
+    assert (done.returncode, "is not used" in done.stderr) == (0, False)

@@ -112,6 +112,8 @@ def test_a_full_disk_leaves_the_old_file(command, name, room, path):
 def test_a_label_with_dollars_is_plotted_as_it_is(path):
     cutcard.plot(path, x="name").savefig(picture := path.with_suffix(".svg"))
     assert "$10_$25" in picture.read_text()
+    assert cutcard_command("plot", path, "-o", "one.svg", "--where", "name=$10_$25", cwd=path.parent).returncode == 0
+    assert "name=$10_$25" in path.with_name("one.svg").read_text()
 
 
 def test_a_damaged_or_full_compile_cache_stops_no_run(tmp_path):

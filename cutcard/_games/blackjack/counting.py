@@ -39,7 +39,11 @@ def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
     rules = {name: each[0] for name, each in values.items()}
     if not np.isfinite(rules["decks"]):
         raise InputError("a count needs the decks that the shoes came from. Draw them with [shoes], or use remove.")
-    return rules | {"strategy": rules.get("strategy") if rules.get("strategy") in STRATEGIES else "total"}
+    if rules.get("strategy") not in STRATEGIES:
+        rules["strategy"] = "total"
+    if rules["strategy"] == "total":  # which plays the split hands itself
+        rules.pop("split_strategy", None)
+    return rules
 
 
 def count_table(results: Results, system: System = "Hi-Lo", *, insurance: bool = False) -> pandas.DataFrame:

@@ -86,10 +86,12 @@ def _outlook(case: xarray.Dataset) -> list[str]:
         f"With a unit of {money(of['unit'])}, an hour of {of['rounds_per_hour']:g} rounds wins "
         f"{of['hourly_win']:+,.2f}, with a standard deviation of {of['hourly_sd']:,.0f}."
     )
+    if not of["ramp"] and (room := of["max_bet"] / of["unit"]) < of["spread"]:
+        lines.append(f"The table's maximum leaves a spread of {room:.3g}.")
     if not math.isnan(of["risk_of_ruin"]):
         lines.append(
             f"The risk of ever losing a bankroll of {money(of['bankroll'])} is {100 * of['risk_of_ruin']:.3g}%."
         )
     if of["has_edge"]:
         lines.append(f"A risk of {100 * of['risk']:g}% needs a bankroll of {of['bankroll_needed']:,.0f}.")
-    return lines if of["chip"] else [*lines, "To round the bets for a table, give --chip, --min-bet and --max-bet."]
+    return lines if of["chip"] else [*lines, "To round the bets for a table, give --chip."]

@@ -24,6 +24,8 @@ def answer(case: dict[str, Any], backend: str, threads: int | None, as_json: boo
     if not math.isnan(target := result.target.item()):
         say(f"Chance of ending with {target:,.0f} or more: {result.target_prob.item():.6g}")
     _print_first_bets(result.first_bet)
+    if objective == "target" and play == "optimal" and 0 < result.value < 1 and not result.first_bet.any():
+        say("A pass wins a tie, so a bet now may be just as good. With fewer --rounds, there is no time to wait.")
 
 
 def _print_first_bets(first_bet: xarray.DataArray) -> None:

@@ -32,6 +32,7 @@ PRESENTATION = Presentation(
         "value_function": lambda case: views.columns_of(trip_value_function(case)),
         "distribution": lambda case: views.columns_of(trip_distribution(case)),
     },
+    describe=views.describe,
     trial=Trial(
         {"rounds": 3, "bankroll": 4, "outcomes": [1.5, -1], "objective": "target", "target": 9},
         ["value", "variance"],

@@ -5,10 +5,17 @@ import xarray
 
 from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._results.distributions import print_chances
-from cutcard._results.selection import as_text, only_case
+from cutcard._results.selection import as_text, column, only_case
 from cutcard._results.terminal import print_table, say
 from cutcard.solver.betting.tables import ROUND_AMOUNTS
 from cutcard.solver.core.errors import InputError, show, suggest
+
+
+def describe(tables: xarray.Dataset) -> str:
+    """What these cases share."""
+    forms = {"table": "{}", "rounds": "{} rounds", "bankroll": "from {}", "play": "{} play", "objective": "for {}"}
+    values = {name: {*map(as_text, column(tables, name))} - {""} for name in forms}
+    return ", ".join(forms[name].format(*each) for name, each in values.items() if len(each) == 1)
 
 
 def print_policy(tables: xarray.Dataset, limit: int, rounds_left: int | None = None, state: str | None = None) -> None:

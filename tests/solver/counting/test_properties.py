@@ -7,6 +7,7 @@ import scipy.optimize
 import cutcard
 from cutcard._games.counting.index_lists import indices_of
 from cutcard.solver.counting.bets import best_ramp
+from cutcard.solver.counting.indices import SURRENDER_ROW
 from cutcard.solver.counting.rounds import ByCount
 from tests.support.references import DATA
 from tests.support.solving import solve_cases
@@ -46,19 +47,56 @@ def test_one_round_off_the_top_is_blackjack():
 
 def test_an_index_is_the_best_count_and_is_worth_what_it_adds(tmp_path):
     """With one round to a shoe, an index cannot change where rounds start."""
-    best = solve(["index_worth"], indices="best", top_indices=6, cards_dealt=1, spread=1)
-    cases = [SMALL | {"cards_dealt": 1}]
-    for number, index in enumerate(indices_of(best)):
-        for shift in (0, -2, 2):
-            cells = index._replace(threshold=index.threshold + shift).cells
-            (path := tmp_path / f"{number}{shift}.csv").write_text(
-                f"hand;upcard;index;at_or_above;below\n{';'.join(cells)}"
-            )
-            cases.append(cases[0] | {"indices": path})
-    by_chart, *values = solve_cases(cases, outputs=["flat_ev"], game="counting")["flat_ev"]
-    gains = np.reshape(values, (-1, 3)) - by_chart
-    assert gains[:, 0] == pytest.approx([*indices_of(best).values()], abs=1e-13)
+    worths = indices_of(solve(["index_worth"], indices="best", cards_dealt=1, spread=1))
+    cases = []
+    for index in (best := [*worths][:6]):
+        beside = [each for each in worths if (SURRENDER_ROW + each.row, each.upcard) == index[:2]]
+        for own in ([], *([index._replace(threshold=index.threshold + shift)] for shift in (0, -2, 2))):
+            lines = ["hand;upcard;index;at_or_above;below", *(";".join(each.cells) for each in beside + own)]
+            (path := tmp_path / f"{len(cases)}.csv").write_text("\n".join(lines))
+            cases.append(SMALL | {"cards_dealt": 1, "indices": path if beside + own else "none"})
+    values = solve_cases(cases, outputs=["flat_ev"], game="counting")["flat_ev"].reshape(-1, 4)
+    gains = values[:, 1:] - values[:, :1]
+    assert gains[:, 0] == pytest.approx([worths[index] for index in best], abs=1e-13)
     assert (gains[:, 0] >= gains.max(axis=1) - 1e-13).all()
+
+
+@pytest.mark.parametrize(("hand", "plays", "count"), [("16", "S;H", 0), ("14", "S;H", -2), ("8,8", "P;H", 1)])
+@pytest.mark.parametrize("surrender", ["R;", ";R"])
+def test_surrender_is_worth_what_it_adds_beside_the_hands_own_index(tmp_path, hand, plays, count, surrender):
+    """With one round to a shoe, and no second decision on that total."""
+    header, play = "hand;upcard;index;at_or_above;below\n", f"{hand};T;{count};{plays}\n"
+    (tmp_path / "play.csv").write_text(header + play)
+    (tmp_path / "both.csv").write_text(f"{header}{play}{hand};T;-2;{surrender}\n")
+    alone, both = (
+        solve(["flat_ev", "index_worth"], indices=tmp_path / name, cards_dealt=1, spread=1)
+        for name in ("play.csv", "both.csv")
+    )
+    worth = both.index_worth.sel(index_row=f"surrender {'hard ' * hand.isdigit()}{hand}", upcard="T").item()
+    assert worth == pytest.approx(both.flat_ev.item() - alone.flat_ev.item(), abs=1e-13)
+
+
+def test_a_bare_double_otherwise_plays_as_the_other_side(tmp_path):
+    found = []
+    for plays in (("D", "D", "D"), ("Ds", "Ds", "Dh")):
+        (path := tmp_path / "mine.csv").write_text(
+            "hand,upcard,index,above,below\nA8,6,1,{},S\nA8,5,1,{},\n10,T,4,{},H".format(*plays)
+        )
+        found.append(indices_of(solve(["index"], indices=path, cards_dealt=1)).keys())
+    assert found[0] == found[1]
+
+
+def test_a_large_bankroll_keeps_the_spread_under_the_tables_maximum():
+    rich = SMALL | {"bankroll": 10**7, "min_bet": 10}
+    cases = [rich, rich | {"max_bet": 600}, rich | {"max_bet": 40}, rich | {"spread": 4}]
+    found = solve_cases(cases, outputs=["score", "unit"], game="counting")
+    assert found["unit"][1:3] == pytest.approx([50, 10])
+    assert found["score"][[1, 2]] == pytest.approx(found["score"][[0, 3]])
+
+
+def test_a_start_that_leaves_the_axis_of_counts_is_warned_of():
+    with pytest.warns(cutcard.InputWarning, match="ends at a count of 32"):
+        solve(["score"], system="KO", start_count=36, cards_dealt=1)
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -1,5 +1,6 @@
 import math
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -121,3 +122,13 @@ def test_wrong_input_is_explained(case, message):
 def test_a_parameter_that_changes_no_bet_gives_a_warning(name):
     with pytest.warns(cutcard.InputWarning, match=name):
         cutcard.solve("trip", **{name: 3})
+
+
+def test_a_unit_that_rounding_eats_is_warned_of():
+    baccarat = {"outcomes": [0.95, -1, 0], "chances": [0.4586, 0.4462, 0.0952], "play": "flat", "rounds": 2}
+    with pytest.warns(cutcard.InputWarning, match="costs up to 43.6% of the least stake"):
+        cutcard.solve("trip", **baccarat)
+    with warnings.catch_warnings(action="error"):
+        cutcard.solve("trip", min_bet=20, **baccarat)
+    with pytest.warns(cutcard.InputWarning, match="target is above cap"):
+        cutcard.solve("trip", rounds=2, objective="target", target=200, cap=150)
