@@ -61,7 +61,7 @@ def test_no_single_change_improves_the_best_chart(rules, changes, tmp_path):
         cases.append({"rules": rules, "strategy": str(tmp_path / f"{index}.csv")})
     losses = best.round_ev.item() - solve_cases(cases, outputs=["round_ev"])["round_ev"]
     assert losses.min() > -1e-15
-    for case, loss in list(zip(cases, losses, strict=True))[:4]:
+    for case, loss in list(zip(cases, losses, strict=True))[: changes // 7]:
         assert sum(each.cost for each in cutcard.chart_departures(**case)) == pytest.approx(loss, abs=1e-14)
 
 
