@@ -10,10 +10,12 @@ from tests.support.probe_gpu import gpu_or_skip
 
 
 @pytest.fixture(scope="session")
-def kernel_builds(tmp_path_factory):
+def kernel_builds(tmp_path_factory, request):
     if sys.platform != "linux" or not shutil.which("g++"):
         pytest.skip("running kernels on the host needs Linux and g++")
-    return tmp_path_factory.mktemp("kernels")
+    # The workers of pytest-xdist share their builds, in the folder above their own.
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if hasattr(request.config, "workerinput") else own
 
 
 @pytest.fixture

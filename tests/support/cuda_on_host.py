@@ -1,5 +1,6 @@
 """A stand-in for the `cupy` module that runs the very kernel source on the host, under sanitizers."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -157,14 +158,15 @@ class HostCupy:
         return self.total_bytes - sum(memory.data.nbytes for memory in self._allocations)
 
     def _build(self, code, options):
-        program = self.build_folder / f"kernels{abs(hash(code))}"
+        program = self.build_folder / f"kernels{hashlib.sha256(code.encode()).hexdigest()}"
         if not program.exists():
             names = re.findall(r'extern "C" __global__ void (?:__launch_bounds__\([^)]*\) )?(\w+)', code)
             choices = "".join(f'if (!strcmp(argv[1], "{name}")) return host::launch({name});\n' for name in names)
             source = f'#include "{HEADER}"\n{code}\nint main(int, char** argv) {{\n{choices}return 1;\n}}\n'
-            subprocess.run(
-                ["g++", *options, *FLAGS, "-x", "c++", "-", "-o", program], input=source.encode(), check=True
-            )
+            # Another worker must not find half a program.
+            draft = program.with_suffix(f".{os.getpid()}")
+            subprocess.run(["g++", *options, *FLAGS, "-x", "c++", "-", "-o", draft], input=source.encode(), check=True)
+            draft.replace(program)
         return program
 
 
