@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import subprocess
+import tempfile
 import threading
 import weakref
 from contextlib import contextmanager, nullcontext
@@ -15,7 +16,7 @@ from types import SimpleNamespace
 import numpy as np
 
 HEADER = Path(__file__).with_suffix(".h")
-FLAGS = ["-O1", "-g", "-fsanitize=address,undefined,bounds-strict", "-fno-sanitize-recover=all", "-U_FORTIFY_SOURCE"]
+FLAGS = ["-O1", "-g1", "-fsanitize=address,undefined,bounds-strict", "-fno-sanitize-recover=all", "-U_FORTIFY_SOURCE"]
 # The fibres' stacks live as long as the process, and are not where the sanitizer would put them.
 SANITIZER_OPTIONS = "detect_leaks=0:detect_stack_use_after_return=0"
 MAX_GRID, MAX_THREADS = (2**31 - 1, 65535, 65535), 1024
@@ -176,19 +177,29 @@ def _run(program, name, grid, block, arguments):
         raise KernelFault(f"invalid grid {grid}")
     if not 1 <= block[0] <= MAX_THREADS or block[1:] != (1, 1):
         raise KernelFault(f"invalid or unsupported block {block}")
-    message = [np.array([*grid, *block], np.uint32).tobytes()]
+    message = [np.array([*grid, *block], np.uint32)]
     for argument in arguments:
         if is_array := isinstance(argument, Memory):
             argument.use()
         # As in CuPy, a Python int goes in as 64 bits.
-        data = (argument.data if is_array else np.asarray(argument)).tobytes()
-        message += [np.array([len(data), is_array], np.uint64).tobytes(), data]
-    environment = os.environ | {"ASAN_OPTIONS": SANITIZER_OPTIONS}
-    run = subprocess.run([program, name], input=b"".join(message), capture_output=True, env=environment)
-    if run.returncode:
-        raise KernelFault(run.stderr.decode())
-    returned = np.frombuffer(run.stdout, np.uint8)
+        data = argument.data if is_array else np.asarray(argument)
+        message += [np.array([data.nbytes, is_array], np.uint64), data]
+    returned = _exchange([program, name], message)
     for memory in (argument for argument in arguments if isinstance(argument, Memory)):
         after, returned = returned[: memory.data.size], returned[memory.data.size :]
         if not np.array_equal(after, memory.data):
             memory.data[:], memory.written = after, memory.cupy.current_stream().queued()
+
+
+def _exchange(command, arrays):
+    """Through files, since pipes are slow for buffers this large."""
+    environment = os.environ | {"ASAN_OPTIONS": SANITIZER_OPTIONS}
+    with tempfile.TemporaryFile(buffering=0) as sent, tempfile.TemporaryFile(buffering=0) as answer:
+        for array in arrays:
+            array.tofile(sent)
+        sent.seek(0)
+        run = subprocess.run(command, stdin=sent, stdout=answer, stderr=subprocess.PIPE, env=environment)
+        if run.returncode:
+            raise KernelFault(run.stderr.decode())
+        answer.seek(0)
+        return np.fromfile(answer, np.uint8)
