@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numba
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.core.runtime import rtsys
 
 from cutcard.gpu_kernels.runtime.compile_cache import cached
@@ -27,9 +27,27 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())
 
 
+class _HelperLibrary(codegen.JITCodeLibrary):
+    """A helper is inlined into its kernels, and optimised there. To make machine code of it too would be wasted."""
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()
+        for linked, own in zip(self._shared_module.functions, self._final_module.functions, strict=True):
+            if not own.is_declaration:
+                # Kernels get a copy to inline. LLVM emits nothing for a function that is available elsewhere.
+                linked.linkage, own.linkage = "linkonce_odr", "available_externally"
+
+
+class _HelperCompiler(compiler.Compiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _HelperLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def helper(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that only kernels call."""
-    return numba.njit(function, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
+    inlined = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return numba.njit(function, pipeline_class=_HelperCompiler, **inlined, **_OPTIONS)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
