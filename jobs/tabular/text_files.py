@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cutcard.solver.core.errors import InputError
 
-_ENCODINGS = "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"
+_ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"
 
 
 def check_file(path: Path, most_bytes: int, fix: str) -> None:

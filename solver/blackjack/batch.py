@@ -29,7 +29,7 @@ from cutcard.solver.core.columns import Columns, distinct, equals, rows_of, take
 _PLAYS_PER_REQUEST = 1024
 # A set of rules takes about 200 kB on a GPU.
 _RULE_SETS_PER_REQUEST = 256
-_CASES_PER_PIECE = 128
+_CASES_PER_PIECE = 256
 # This many fill the CPU's lanes. A distribution takes some tenths of a second, so more would delay saving.
 _DISTRIBUTIONS_PER_PIECE = 16
 # A polynomial is so cheap that its batch has this many shoes for each one of an ordinary batch.

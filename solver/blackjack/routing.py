@@ -13,7 +13,7 @@ from cutcard.solver.blackjack.strategy.compiled import MOST_POLYNOMIALS
 from cutcard.solver.blackjack.strategy.fixed import strategy_keys
 from cutcard.solver.blackjack.values.run_out import is_tiny
 from cutcard.solver.core.backends import Work
-from cutcard.solver.core.columns import Columns, equals
+from cutcard.solver.core.columns import Columns, as_bytes, equals
 from cutcard.solver.core.game import Route
 
 FEWEST_SHOES = 2000
@@ -71,7 +71,7 @@ def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
         in_block = cases["block"] >= 0
         keys[in_block] = 4
         keys.view(np.int64)[in_block, 0] = cases["block"][in_block]
-    return keys[:, 10].astype(np.int8), keys.view(f"V{keys[0].nbytes}").ravel()
+    return keys[:, 10].astype(np.int8), as_bytes(keys)
 
 
 def work(cases: Columns, outputs: Collection[str]) -> Work:

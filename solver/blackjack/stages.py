@@ -24,7 +24,7 @@ from cutcard.solver.blackjack.strategy.play import FixedPlay, Strategies
 from cutcard.solver.blackjack.values.openings import Openings, opening_values
 from cutcard.solver.blackjack.values.rounds import first_decisions, reported_actions
 from cutcard.solver.blackjack.values.splits import split_values
-from cutcard.solver.core.columns import Columns, distinct, equals, take
+from cutcard.solver.core.columns import Columns, as_bytes, distinct, equals, take
 
 
 class Stages:
@@ -83,8 +83,9 @@ class Stages:
     def _plan_splits(self, removals: np.ndarray, kept_apart: np.ndarray) -> None:
         """Choose the families and their layers, and weigh those for each distinct way of splitting."""
         limits, free_splits = rules.hand_limits(self.rules), rules.free_splits(self.rules)
-        table = np.stack([limits, free_splits, removals, np.minimum(kept_apart[:, None], removals)], axis=-1)
-        sample, self.split_of_rules = distinct(table.reshape(len(table), -1))
+        columns = limits, free_splits, removals, np.minimum(kept_apart[:, None], removals)
+        table = np.stack(columns, axis=-1, dtype=np.int8)
+        sample, self.split_of_rules = distinct(as_bytes(table))
         self._kept_apart = table[sample, :, -1]
         by_pair = [layers_for(tuple(Split(*row) for row in own)) for own in table[sample].swapaxes(0, 1).tolist()]
         # [way of splitting, layer, the bet is free, pair, the second card is of the pair's rank]

@@ -45,6 +45,11 @@ def equals(column: np.ndarray, value: object) -> np.ndarray:
     return np.full(len(column), column[0] == value) if is_repeated(column) else column == value
 
 
+def as_bytes(column: np.ndarray) -> np.ndarray:
+    """Each row as one value. Long rows of small numbers are far quicker to tell apart so."""
+    return column.reshape(len(column), -1).view(f"V{column[0].nbytes}").ravel()
+
+
 def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A case for each distinct row of the keys, in rising order of the rows; and each case's place among those."""
     varying = [_whole_numbers(key) for key in keys if not is_repeated(key) and (key != key[0]).any()]

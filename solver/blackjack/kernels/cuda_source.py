@@ -17,7 +17,8 @@ serves all the multisets of a row, each of which has one more ace than the last.
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from functools import cache
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -99,8 +100,10 @@ def _factors(upcard: int, drawn: np.ndarray) -> Iterator[str]:
 
 def _take_out_products(cells: Cells, most: int) -> Iterator[str]:
     """Define the products that Horner's form would multiply most often, and put them in place of their two factors."""
+    # Most cells stay as they are from one product to the next.
+    pairs_in = cache(lambda *terms: list(_lone_pairs(list(terms))))
     for _ in range(most):
-        pairs = Counter(pair for terms in cells.values() for pair in _lone_pairs(terms))
+        pairs = Counter(chain.from_iterable(pairs_in(*terms) for terms in cells.values()))
         (one, other), uses = pairs.most_common(1)[0]
         if uses < _FEWEST_USES:
             return
@@ -146,7 +149,7 @@ def _horner(terms: list[Term]) -> str:
 def _branches(terms: list[Term]) -> Iterator[tuple[str, list[Term]]]:
     """Takes out the factor that most terms have, again and again. Each comes with those terms, less that factor."""
     while terms := [term for term in terms if term]:
-        counts = Counter(factor for term in terms for factor in term)
+        counts = Counter(chain.from_iterable(terms))
         factor = max(sorted(counts), key=counts.__getitem__)
         yield factor, [term - {factor} for term in terms if factor in term]
         terms = [term for term in terms if factor not in term]

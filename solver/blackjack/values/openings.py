@@ -17,7 +17,7 @@ from cutcard.solver.blackjack.plan.decisions import DEALT_ROOT, DOUBLE, HIT, STA
 from cutcard.solver.blackjack.plan.first_decision import ACTIONS, FirstDecision, FirstOption
 from cutcard.solver.blackjack.plan.split_weights import removals_reoptimised
 from cutcard.solver.blackjack.shoes import counts_of
-from cutcard.solver.core.columns import Columns, distinct, is_repeated, rows_of, take
+from cutcard.solver.core.columns import Columns, as_bytes, distinct, is_repeated, rows_of, take
 
 _MAY_HAVE_NATURAL = NATURAL_RANK >= 0
 
@@ -115,8 +115,7 @@ def opening_values(
             values.append(own)
 
     # Many rules, such as surrender, do not reach a split hand. Cases that differ only in those share the work.
-    as_bytes = choices.reshape(len(rows), -1).view(f"V{choices[0].size}").ravel()
-    sample, alike = distinct(rows, removals_reoptimised(cases), as_bytes, *first.rules_after_split())
+    sample, alike = distinct(rows, removals_reoptimised(cases), as_bytes(choices), *first.rules_after_split())
     own_fixed = {place: fixed[row] for place, row in enumerate(sample.tolist()) if fixed and row in fixed}
     split, hands, taken = _split_hands(rows_of(tables, rows[sample]), take(cases, sample), choices[sample], own_fixed)
     return Openings(
