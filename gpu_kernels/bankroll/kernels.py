@@ -25,10 +25,8 @@ def _row(table: Any, layer: Any, cards: int, red: int) -> int:
 def _next_states(table: Any, layers: Any, cards: int, red: int, wealth: int) -> tuple[int, int, int]:
     """Where this wealth is after a red card and after a black one, and the step from one plane to the next."""
     below = layers[table["first_layer"] + cards - 1]
-    after_red, after_black = (
-        _row(table, below, cards - 1, max(red - 1, 0)),
-        _row(table, below, cards - 1, min(red, cards - 1)),
-    )
+    after_red = _row(table, below, cards - 1, max(red - 1, 0))
+    after_black = _row(table, below, cards - 1, min(red, cards - 1))
     return after_red + wealth, after_black + wealth, below["width"] + 2 * PAD
 
 

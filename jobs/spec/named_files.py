@@ -15,7 +15,7 @@ from cutcard.jobs.tabular.sheets import Sheet, read_sheet
 from cutcard.jobs.tabular.text_files import check_file, read_text
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.data_files import RESULT_FILE, DataFile
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.core.game import Game
 from cutcard.solver.core.parameters import DocumentFile, Parameter, TableFile, TextFile
 
@@ -82,12 +82,10 @@ class NamedFiles:
 def _from_text(parameter: TextFile, path: Path) -> str:
     check_file(path, _MOST_TEXT_BYTES, f"It should hold only the {parameter.name}.")
     text = read_text(path).strip()
-    try:
+    with naming(path):
         if parameter.names_file(text):
             raise InputError(f"this names another file. Put the {parameter.name} itself in it.")
         return parameter.parse(text)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def _from_document(parameter: DocumentFile, name: str, path: Path) -> str:

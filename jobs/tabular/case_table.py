@@ -14,7 +14,7 @@ import numpy as np
 from cutcard.jobs.spec.job import MAX_LISTED, NAME, Listed, as_column, case_keys, find_parameter
 from cutcard.jobs.tabular.cells import Cells
 from cutcard.jobs.tabular.sheets import Sheet, open_sheet
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.core.game import Game
 from cutcard.solver.core.parameters import Number, Parameter, number_or_text
 
@@ -46,10 +46,8 @@ def cases_in(sheet: Sheet, game: Game, kept: Sequence[str] = ()) -> Listed:
         raise InputError(
             f"{sheet.source}: there are no cases. Give a header of parameters, and under it a row for each case."
         )
-    try:
+    with naming(sheet.place(sheet.header[0])):
         sources = _sources(header, game, kept)
-    except InputError as error:
-        raise InputError(f"{sheet.place(sheet.header[0])}: {error}") from None
 
     cells = Cells(sheet, [columns[0] for parameter, columns in sources.items() if isinstance(parameter, Number)])
     readers = {parameter: _reader(parameter, columns, cells) for parameter, columns in sources.items()}

@@ -7,7 +7,7 @@ from cutcard.jobs.tabular.case_table import check_shape, plain_name
 from cutcard.jobs.tabular.cells import Cells
 from cutcard.jobs.tabular.sheets import Sheet
 from cutcard.solver.core.data_files import Record
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.core.parameters import Number, Parameter
 
 
@@ -37,9 +37,7 @@ def read_records(sheet: Sheet, columns: Sequence[Parameter]) -> list[Record]:
     for line, row in rows:
         values: dict[str, Any] = {}
         for column, place in places.items():
-            try:
+            with naming(f"{sheet.place(line)}, column {header[place]}"):
                 values |= {column.name: cells.read(column, row[place])} if row[place] else {}
-            except InputError as error:
-                raise InputError(f"{sheet.place(line)}, column {header[place]}: {error}") from None
         records.append(Record(sheet.place(line), values))
     return records

@@ -24,10 +24,8 @@ class BarrelSolver:
     groups_per_batch = 1
 
     def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        count, width = (
-            len(cases["streets"]),
-            cases[STREET.name].shape[1] if STREET.name in cases else int(cases["streets"].max()),
-        )
+        count = len(cases["streets"])
+        width = cases[STREET.name].shape[1] if STREET.name in cases else int(cases["streets"].max())
         for rows in np.array_split(np.arange(count), -(-count * width // _CELLS_PER_PIECE)):
             bets = by_street(cases["street_bets"][rows], np.nan_to_num(cases["bet"][rows]), width)
             blanks = by_street(cases["blank"][rows], np.ones(len(rows)), width)

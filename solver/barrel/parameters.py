@@ -1,11 +1,9 @@
 """What a barreling case consists of."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import refuse_where
 from cutcard.solver.core.parameters import Number, NumberList, Whole
 
 # Bluffs per value bet can double with each street, and must fit a float64.
@@ -13,14 +11,12 @@ MAX_STREETS = 1000
 _DEFAULT_STREETS, _DEFAULT_BET = 3, 0.3
 
 
-@dataclass(frozen=True)
 class Streets(Whole):
     @property
     def unset(self) -> int:
         return 0
 
 
-@dataclass(frozen=True)
 class Bet(Number):
     @property
     def unset(self) -> float:
@@ -46,16 +42,13 @@ def complete(cases: Columns) -> Columns:
     }
     bets, blanks = (np.array([text.count(",") + bool(text) for text in lists[name]]) for name in lists)
     streets = np.where(cases["streets"] > 0, cases["streets"], np.where(bets > 0, bets, _DEFAULT_STREETS))
-    conflicts = {
-        "bet and street_bets are both given. Keep one of them.": (bets > 0) & ~np.isnan(cases["bet"]),
-        "street_bets has {bets} bets for {streets} streets. Give one for each.": (bets > 0) & (bets != streets),
-        f"street_bets has over {MAX_STREETS} streets. Give fewer.": streets > MAX_STREETS,
-        "blank has {blanks} chances for {streets} streets. Give one for each but the last.": (blanks > 0)
-        & (blanks != streets - 1),
-    }
-    for message, found in conflicts.items():
-        if found[index := int(found.argmax())]:
-            raise CaseError(index, message.format(bets=bets[index], blanks=blanks[index], streets=streets[index]))
+    refuse_where((bets > 0) & ~np.isnan(cases["bet"]), "bet and street_bets are both given. Keep one of them.")
+    refuse_where(streets > MAX_STREETS, f"street_bets has over {MAX_STREETS} streets. Give fewer.")
+    for count, wanted, message in (
+        (bets, streets, "street_bets has {0} bets for {1} streets. Give one for each."),
+        (blanks, streets - 1, "blank has {0} chances for {1} streets. Give one for each but the last."),
+    ):
+        refuse_where((count > 0) & (count != wanted), message, count, streets)
     bet = np.where(np.isnan(cases["bet"]) & (bets == 0), _DEFAULT_BET, cases["bet"])
     return cases | lists | {"streets": streets.astype(np.int32), "bet": bet}
 

@@ -1,7 +1,6 @@
 """Whole chips, and multiplying them by a payout without rounding on the way."""
 
 import math
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -13,7 +12,6 @@ from cutcard.solver.core.parameters import Whole
 MAX_MONEY = 10**12
 
 
-@dataclass(frozen=True)
 class Chips(Whole):
     dtype = np.float64
 

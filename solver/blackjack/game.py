@@ -11,7 +11,7 @@ from cutcard.solver.blackjack.parameters import GIVE_DECKS, PARAMETERS, complete
 from cutcard.solver.blackjack.results import NET_WINS, RESULTS
 from cutcard.solver.core.backends import Backend
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import refuse_where
 from cutcard.solver.core.game import Game
 from cutcard.solver.core.parameters import Shorthand
 
@@ -33,9 +33,9 @@ def solver_for(backend: Backend) -> BlackjackSolver:
 
 def check_outputs(cases: Columns, outputs: Collection[str]) -> None:
     """The suits of two split hands are not independent."""
-    if not NET_WINS.isdisjoint(outputs) and (unknown := cases["suit_decks"] < 0).any():
-        raise CaseError(
-            int(unknown.argmax()), f"with bonus_678 in suits, the net wins depend on the decks. {GIVE_DECKS}"
+    if not NET_WINS.isdisjoint(outputs):
+        refuse_where(
+            cases["suit_decks"] < 0, f"with bonus_678 in suits, the net wins depend on the decks. {GIVE_DECKS}"
         )
 
 

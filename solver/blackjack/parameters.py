@@ -2,7 +2,6 @@
 
 import math
 import re
-from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -14,7 +13,7 @@ from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.blackjack.inputs.vocabulary import COLUMNS, heading_in, play_in
 from cutcard.solver.blackjack.strategy import chart_files, charts
 from cutcard.solver.core.columns import Columns, distinct, equals, for_each_row, is_repeated, repeated, take
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import CaseError, refuse_where
 from cutcard.solver.core.given import Given
 from cutcard.solver.core.parameters import (
     Axis,
@@ -37,7 +36,6 @@ MAX_OF_A_RANK = 16 * MAX_DECKS
 GIVE_DECKS = "Beside the shoe, give the decks that it was dealt from, as in decks = 6."
 
 
-@dataclass(frozen=True)
 class Decks(Whole):
     dtype = np.float64
 
@@ -53,7 +51,6 @@ class Decks(Whole):
         return super().parse(value)
 
 
-@dataclass(frozen=True)
 class Shoe(Parameter):
     dtype = np.int32
     is_list = True
@@ -85,7 +82,6 @@ class Shoe(Parameter):
         return self.parse([number_or_text(cell) for cell in cells])
 
 
-@dataclass(frozen=True)
 class Removal(Text):
     is_list = True
 
@@ -104,7 +100,6 @@ class Removal(Text):
         return ",".join(RANKS[card] for card in parse_cards(text, self.name)) if text.strip() else ""
 
 
-@dataclass(frozen=True)
 class Strategy(TableFile):
     @property
     def allowed(self) -> str:
@@ -248,9 +243,9 @@ def settle(cases: Columns, given: Given) -> Columns:
     if not {"strategy", *suits.BONUSES}.isdisjoint(given.swept) or np.isnan(cases["decks"]).all():
         return {}
     has_use = np.isin(cases["strategy"], STRATEGIES[1:]) | suits.suits_matter(cases)
-    if (both := cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"]) & ~has_use).any():
-        fix = "Keep one of them, or choose the strategy total or full_shoe."
-        raise CaseError(int(both.argmax()), f"decks and shoe are both given. {fix}")
+    has_both = cases["shoe"].any(axis=1) & ~np.isnan(cases["decks"])
+    fix = "Keep one of them, or choose the strategy total or full_shoe."
+    refuse_where(has_both & ~has_use, f"decks and shoe are both given. {fix}")
     return {}
 
 
@@ -273,9 +268,7 @@ def complete(cases: Columns) -> Columns:
     shoes = cases["shoe"].copy() if has_shoe.all() else np.where(has_shoe[:, None], cases["shoe"], from_decks)
     full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks) if np.isnan(decks).any() else from_decks
     if (too_many := (shoes > full_shoes) & np.isfinite(decks)[:, None]).any():
-        raise CaseError(
-            int(too_many.any(axis=1).argmax()), "shoe has more of a rank than decks holds. Give more decks."
-        )
+        refuse_where(too_many.any(axis=1), "shoe has more of a rank than decks holds. Give more decks.")
     if (removes := ~equals(cases["remove"], "")).any():
         shoes -= for_each_row(card_counts, cases["remove"])
         for index in np.flatnonzero(removes & ((shoes.min(axis=1) < 0) | ~shoes.any(axis=1))).tolist():
@@ -306,8 +299,7 @@ def _suit_decks(cases: Columns, full_shoes: np.ndarray, one_deck: np.ndarray, de
         return repeated(np.zeros(1, int), len(decks))
     found = np.where(np.isinf(decks), 0, full_shoes[:, 0] // 4)
     found[np.isnan(decks) & (full_shoes != found[:, None] * one_deck).any(axis=1)] = -1
-    if (unknown := (found < 0) & suits.depends_on_suits(cases["bonus_777"])).any():
-        raise CaseError(int(unknown.argmax()), f"bonus_777 depends on suits. {GIVE_DECKS}")
+    refuse_where((found < 0) & suits.depends_on_suits(cases["bonus_777"]), f"bonus_777 depends on suits. {GIVE_DECKS}")
     return found * matter
 
 

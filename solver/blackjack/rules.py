@@ -11,7 +11,7 @@ amount to lose if it pushes, and that with its winnings if it wins.
 """
 
 import re
-from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,11 +19,10 @@ import numpy as np
 from cutcard.solver.blackjack.cards import ACE, TEN, hard_total
 from cutcard.solver.blackjack.payoffs import PAYOUT
 from cutcard.solver.core.columns import Columns, distinct, equals, for_each_row
-from cutcard.solver.core.errors import CaseError
+from cutcard.solver.core.errors import refuse_where
 from cutcard.solver.core.parameters import Choice, Flag, NumberList, Odds, Whole, number_or_text
 
 
-@dataclass(frozen=True)
 class Bonus(NumberList):
     @property
     def allowed(self) -> str:
@@ -101,15 +100,14 @@ NAMED_GAMES = {
 
 
 def check_combinations(cases: Columns) -> None:
-    for free in ("free_double", "free_split"):
-        for other in ("double_rescue", "redoubles") if cases[free].any() else ():
-            if (both := cases[free] & (cases[other] > 0)).any():
-                reason = "no rule says what becomes of a free bet when a hand is rescued or doubled again"
-                raise CaseError(int(both.argmax()), f"{free} cannot go with {other}: {reason}. Keep one of them.")
-    if (both := cases["free_split"] & ~equals(cases["split_method"], "exact")).any():
-        method = cases["split_method"][both.argmax()]
-        reason = "that estimate takes all hands to hold the same bet"
-        raise CaseError(int(both.argmax()), f"free_split cannot go with split_method {method}: {reason}. Use exact.")
+    reason = "no rule says what becomes of a free bet when a hand is rescued or doubled again"
+    for free, other in product(("free_double", "free_split"), ("double_rescue", "redoubles")):
+        refuse_where(cases[free] & (cases[other] > 0), f"{free} cannot go with {other}: {reason}. Keep one of them.")
+    refuse_where(
+        cases["free_split"] & ~equals(cases["split_method"], "exact"),
+        "free_split cannot go with split_method {0}: that estimate takes all hands to hold the same bet. Use exact.",
+        cases["split_method"],
+    )
 
 
 def bonus_payouts(column: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 import re
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -22,7 +21,6 @@ class Record(NamedTuple):
     values: dict[str, Any]
 
 
-@dataclass(frozen=True)
 class DataFile(Text):
     """The file is read with the job, and what it holds then travels with the case."""
 

@@ -3,7 +3,8 @@
 import difflib
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,10 +51,29 @@ class CaseError(InputError):
         self.index = index
 
 
-def refuse_where(is_wrong: "np.ndarray", message: str) -> None:
-    """Raise CaseError for the first such case."""
+def refuse_where(is_wrong: "np.ndarray", message: str, *columns: "np.ndarray") -> None:
+    """Raise CaseError for the first such case. Its values in any `columns` fill the message's {0}, {1} and so on."""
     if is_wrong.any():
-        raise CaseError(int(is_wrong.argmax()), message)
+        case = int(is_wrong.argmax())
+        raise CaseError(case, message.format(*(column[case] for column in columns)) if columns else message)
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put the place in front of any complaint."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+@contextmanager
+def blaming(case: int) -> Iterator[None]:
+    """Make any complaint one about this case."""
+    try:
+        yield
+    except InputError as error:
+        raise CaseError(case, str(error)) from None
 
 
 def as_path(value: object, name: str) -> Path:

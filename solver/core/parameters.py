@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, naming, show, suggest
 from cutcard.solver.core.tables import Table
 
 _NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf)", re.IGNORECASE | re.ASCII)
@@ -93,7 +93,6 @@ class Parameter(ABC):
         return InputError(f"{self.name} must be {self.allowed}, not {show(value)}. {hint}".strip())
 
 
-@dataclass(frozen=True)
 class Flag(Parameter):
     dtype = np.bool_
     is_flag = True
@@ -174,7 +173,6 @@ class Number(Parameter):
         return self.parse(number_or_text(text))
 
 
-@dataclass(frozen=True)
 class OptionalNumber(Number):
     """Where it has no default, NaN stands for a key that was left out."""
 
@@ -183,7 +181,6 @@ class OptionalNumber(Number):
         return math.nan if self.default is None else self.default
 
 
-@dataclass(frozen=True)
 class Share(OptionalNumber):
     @property
     def allowed(self) -> str:
@@ -198,7 +195,6 @@ class Share(OptionalNumber):
         return self.parse_text(str(value)) if is_percent else super().parse(value)
 
 
-@dataclass(frozen=True)
 class Odds(Number):
     """What a stake of 1 wins, which may be written as 3:2 or 6 to 5."""
 
@@ -232,12 +228,10 @@ class Whole(Number):
         return number == self.also or (super().accepts(number) and number.is_integer())
 
 
-@dataclass(frozen=True)
 class OptionalWhole(Whole, OptionalNumber):
     dtype = np.float64
 
 
-@dataclass(frozen=True)
 class Text(Parameter):
     dtype = np.object_
 
@@ -272,14 +266,11 @@ class Shorthand(Text):
 
     def parse(self, value: object) -> str:
         text = super().parse(value)
-        try:
+        with naming(self.name):
             self.read(text)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
         return text
 
 
-@dataclass(frozen=True)
 class TableFile(Text):
     """Text that may name a file, whose table then travels with the case."""
 
@@ -302,7 +293,6 @@ class TableFile(Text):
         """The value that stands for the file; raises InputError."""
 
 
-@dataclass(frozen=True)
 class TextFile(Text):
     """Text that may be given as the name of a file that holds it."""
 
@@ -310,7 +300,6 @@ class TextFile(Text):
         return value.strip().lower().endswith((".txt", ".rng", ".csv"))
 
 
-@dataclass(frozen=True)
 class DocumentFile(Text):
     """Text that may name a TOML file, whose document then travels with the case."""
 

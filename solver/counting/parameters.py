@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -55,7 +54,6 @@ _MOST_MONEY, _MOST_LEVEL, _MOST_TAG = 10**12, 4, 20
 _LEAST_STAKE = 5
 
 
-@dataclass(frozen=True)
 class Money(OptionalNumber):
     def accepts(self, number: float) -> bool:
         return number == self.default or super().accepts(number)
@@ -64,7 +62,6 @@ class Money(OptionalNumber):
         return super().parse_text(text.lstrip("$€£ "))
 
 
-@dataclass(frozen=True)
 class CountingSystem(Text):
     is_list = True
 
@@ -86,7 +83,6 @@ class CountingSystem(Text):
         return (system_named(value) if isinstance(value, str) else None) or written_tags(tags)
 
 
-@dataclass(frozen=True)
 class Chart(blackjack.Strategy):
     @property
     def allowed(self) -> str:
@@ -98,7 +94,6 @@ class Chart(blackjack.Strategy):
         return text
 
 
-@dataclass(frozen=True)
 class IndexFile(TableFile):
     @property
     def allowed(self) -> str:
@@ -123,7 +118,6 @@ class IndexFile(TableFile):
         return f"{name}\0{indices.packed(layouts.read_indices(table))}"
 
 
-@dataclass(frozen=True)
 class AceAdjustment(Number):
     """NaN stands for the system's usual one."""
 
@@ -136,7 +130,6 @@ class AceAdjustment(Number):
         return math.nan if is_usual else super().parse(value)
 
 
-@dataclass(frozen=True)
 class FiniteDecks(blackjack.Decks):
     def refuse(self, value: object, hint: str = "") -> InputError:
         return super().refuse(value, hint or "A count needs a finite shoe." * str(value).lower().startswith("inf"))
@@ -390,10 +383,8 @@ def the_money(cases: Columns) -> Columns:
     chips = base / np.where(chip > 0, chip, np.inf)
     is_odd = (np.abs(chips - chips.round()) > 1e-9) & (base != least)
     refuse_where(is_odd, "base_bet is neither min_bet nor a multiple of chip. Give a smaller chip.")
-    is_trip, trip_bankroll = (
-        ~np.isnan(cases["hours"]),
-        np.where(np.isnan(cases["trip_bankroll"]), cases["bankroll"], cases["trip_bankroll"]),
-    )
+    is_trip = ~np.isnan(cases["hours"])
+    trip_bankroll = np.where(np.isnan(cases["trip_bankroll"]), cases["bankroll"], cases["trip_bankroll"])
     refuse_where(is_trip & np.isnan(trip_bankroll), "a trip needs the money that is taken. Give trip_bankroll.")
     refuse_where(
         is_trip & ~has_money & np.isnan(base), "a trip needs bets in money. Give a bankroll, base_bet or min_bet."

@@ -1,7 +1,6 @@
 """A user's own bets by count, and a spread, as people write them."""
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,6 @@ class Steps(NamedTuple):
         return self.bets[(np.searchsorted(self.counts, counts, side="right") - 1).clip(min=0)]
 
 
-@dataclass(frozen=True)
 class Ramp(Text):
     @property
     def allowed(self) -> str:
@@ -64,7 +62,6 @@ class Ramp(Text):
         return ",".join(f"{count}:{sign}{number_or_text(str(bet))}" for count, bet in zip(counts, bets, strict=True))
 
 
-@dataclass(frozen=True)
 class Spread(Number):
     """It may be written as 1-8, 1:8 or 1 to 8."""
 

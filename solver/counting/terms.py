@@ -88,10 +88,8 @@ def _entries_against(
         regions, amounts = hands["region"][bounds[start:end]], amounts_of(paid)
         table = np.zeros((len(regions), len(terms), amounts.shape[-1]))
         for own, cards, chosen in zip(showdowns, held, (paid.dealer_draws, ~paid.dealer_draws), strict=True):
-            rows, holdings = (
-                np.searchsorted(regions, paid.hands["region"][chosen]),
-                np.searchsorted(cards, paid.cards[chosen]),
-            )
+            rows = np.searchsorted(regions, paid.hands["region"][chosen])
+            holdings = np.searchsorted(cards, paid.cards[chosen])
             setting.kernels.tally(table, rows, holdings, amounts[chosen], own)
         region, term = np.nonzero(np.abs(table) @ np.ones(table.shape[-1]) > LEAST_ENTRY)
         found = terms[term], Entries(regions[region], table[region, term])

@@ -29,7 +29,7 @@ from cutcard.solver.blackjack.values.run_out import is_tiny, short_cells
 from cutcard.solver.blackjack.values.splits import split_values
 from cutcard.solver.core.cancel import check_stop
 from cutcard.solver.core.columns import Columns, distinct, equal_rows, take
-from cutcard.solver.core.errors import CaseError, InputError
+from cutcard.solver.core.errors import blaming
 from cutcard.solver.hand.options import ACTIONS, Hand, Offer, Options
 from cutcard.solver.hand.parameters import first_ranks
 
@@ -45,10 +45,8 @@ def check_hands(cases: Columns, outputs: Collection[str]) -> None:
     for rows in _by_rules(cases):
         options, some = Options(take(cases, rows[:1])), take(cases, rows)
         for row in distinct(*(some[name] for name in ("hand", "after_split", "free_bet", "doubled")))[0].tolist():
-            try:
+            with blaming(int(rows[row])):
                 options.offered_to(Hand.of(some, row))
-            except InputError as error:
-                raise CaseError(int(rows[row]), str(error)) from None
 
 
 @dataclass(frozen=True)
@@ -78,15 +76,11 @@ class _Queries:
     """Under one set of rules and one strategy."""
 
     def __init__(self, kernels: HostKernels, cases: Columns) -> None:
-        self._kernels, self._options, self._fixed = (
-            kernels,
-            Options(take(cases, np.zeros(1, int))),
-            strategies_of(cases).plays,
-        )
-        self._hands, self._upcards = (
-            [Hand.of(cases, row) for row in range(len(cases["hand"]))],
-            first_ranks(cases["upcard"]),
-        )
+        self._kernels = kernels
+        self._options = Options(take(cases, np.zeros(1, int)))
+        self._fixed = strategies_of(cases).plays
+        self._hands = [Hand.of(cases, row) for row in range(len(cases["hand"]))]
+        self._upcards = first_ranks(cases["upcard"])
         self._offers: list[Offer] = [*map(cache(self._options.offered_to), self._hands)]
         # A split hand is on its own at a table with one pair card gone, and room for one hand fewer.
         self._pairs, is_split = first_ranks(cases["hand"]), cases["after_split"]
@@ -120,11 +114,9 @@ class _Queries:
         roots[:, :count] = np.stack([self._offers[row].roots for row in rows], axis=1, dtype=OPTION)
         graph, numbers = part_below(self._options.graph, roots, self._options.origin(hand))
         plays, policies = np.zeros(count, PLAY), np.zeros((1, 10, len(numbers)), bool)
-        plays["shoe"], plays["policy"], plays["checked"] = (
-            range(count),
-            len(self._fixed) - 1,
-            checked @ (1 << np.arange(10)),
-        )
+        plays["shoe"] = range(count)
+        plays["policy"] = len(self._fixed) - 1
+        plays["checked"] = checked @ (1 << np.arange(10))
         for play in self._fixed:
             policies[0] = play.policy[policy_page(hand.family, 0, play.reoptimised)][:, numbers]
         families = [(unsplit_family()._replace(openings=np.arange(count)), UNSPLIT_LAYERS)]
@@ -144,10 +136,8 @@ class _Queries:
         fixed = strategies_of(cases)
         cases["max_hands"] = hand_limits(cases)[:, pair]
         stages = Stages(cases, fixed, only_cell=(pair, upcard))
-        openings, weights = (
-            stages.openings(self._kernels.hand_tables(stages.request), everyone),
-            stages.weights_of(everyone),
-        )
+        openings = stages.openings(self._kernels.hand_tables(stages.request), everyone)
+        weights = stages.weights_of(everyone)
         # If this hand's bet is free, so are those of all that come from it.
         is_free = cases["free_bet"]
         weights[is_free] = weights[is_free].sum(axis=2, keepdims=True) * np.array([0, 1])[:, None, None]

@@ -74,10 +74,8 @@ class Options:
         options, opening = self.graph.options[self.origin(hand)], int(OPENING_OF[hand.cards[:2]])
         numbers = OPENING_COUNT * np.arange(FREE) + opening
         numbers[:DEALT_ROOT] += OPENING_COUNT * FREE * hand.free_bet
-        roots, weights = (
-            np.zeros(ROOTS, options.dtype),
-            self._weights_of(hand._replace(cards=hand.cards[:2], doubles=0), opening).copy(),
-        )
+        roots = np.zeros(ROOTS, options.dtype)
+        weights = self._weights_of(hand._replace(cards=hand.cards[:2], doubles=0), opening).copy()
         roots[: len(numbers)] = options[numbers]
         if hand.cards[0] != hand.cards[1] or self.decision.limits[0, hand.cards[0]] <= 1 + hand.after_split:
             weights[:, SPLIT] = np.nan

@@ -1,7 +1,5 @@
 """What a query consists of."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cutcard.solver.blackjack import parameters as blackjack
@@ -9,11 +7,10 @@ from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
 from cutcard.solver.core.columns import Columns, equals, for_each_row
-from cutcard.solver.core.errors import CaseError, refuse_where
+from cutcard.solver.core.errors import refuse_where
 from cutcard.solver.core.parameters import Flag, Text, Whole
 
 
-@dataclass(frozen=True)
 class HandCards(blackjack.Removal):
     @property
     def allowed(self) -> str:
@@ -27,7 +24,6 @@ class HandCards(blackjack.Removal):
         return ",".join(RANKS[card] for card in cards)
 
 
-@dataclass(frozen=True)
 class Upcard(Text):
     @property
     def allowed(self) -> str:
@@ -61,36 +57,26 @@ def complete(cases: Columns) -> Columns:
         'a case needs a hand and an upcard, as in hand = "T,6" and upcard = "A".',
     )
     cases = blackjack.complete(cases) | {"after_split": cases["after_split"] | cases["free_bet"]}
-    held, first = (
-        for_each_row(blackjack.card_counts, cases["hand"]),
-        first_ranks(cases["hand"])[:, None] == np.arange(10),
-    )
+    held = for_each_row(blackjack.card_counts, cases["hand"])
+    first = first_ranks(cases["hand"])[:, None] == np.arange(10)
     size = held.sum(axis=1)
-    for is_wrong, message in (
-        (
-            (cases["charlie"] > 0) & (size >= cases["charlie"]),
-            "this hand has already won under the charlie rule. Give fewer cards.",
-        ),
-        (
-            size < 2 + cases["doubled"],
-            "a doubled hand has a card for each double, after its first two. Give all its cards.",
-        ),
-        (cases["after_split"] & (cases["max_hands"] == 1), "max_hands is 1, so no hand comes from a split. Raise it."),
-        (
-            cases["free_bet"] & ~(rules.free_splits(cases) & first).any(axis=1),
-            "a free bet comes from a free split, of any pair but tens. Set free_split, or use FREEBET.",
-        ),
-    ):
-        refuse_where(is_wrong, message)
-    check_in_shoe(
-        cases, held + for_each_row(blackjack.card_counts, cases["upcard"]) + first * cases["after_split"][:, None]
+    is_charlie = (cases["charlie"] > 0) & (size >= cases["charlie"])
+    refuse_where(is_charlie, "this hand has already won under the charlie rule. Give fewer cards.")
+    lacks_cards = size < 2 + cases["doubled"]
+    refuse_where(lacks_cards, "a doubled hand has a card for each double, after its first two. Give all its cards.")
+    cannot_split = cases["after_split"] & (cases["max_hands"] == 1)
+    refuse_where(cannot_split, "max_hands is 1, so no hand comes from a split. Raise it.")
+    refuse_where(
+        cases["free_bet"] & ~(rules.free_splits(cases) & first).any(axis=1),
+        "a free bet comes from a free split, of any pair but tens. Set free_split, or use FREEBET.",
     )
+    upcard = for_each_row(blackjack.card_counts, cases["upcard"])
+    check_in_shoe(cases, held + upcard + first * cases["after_split"][:, None])
     return cases
 
 
 def check_in_shoe(cases: Columns, seen: np.ndarray) -> None:
     """`seen` is [case, rank]."""
-    for row, rank in np.argwhere((seen > cases["shoe"]) & cases["shoe"].any(axis=1, keepdims=True)).tolist():
-        raise CaseError(
-            row, f"the shoe has only {cases['shoe'][row, rank]} of the rank {RANKS[rank]}. Change the hand."
-        )
+    is_short = (seen > cases["shoe"]) & cases["shoe"].any(axis=1, keepdims=True)
+    for rank, held, lacking in zip(RANKS, cases["shoe"].T, is_short.T, strict=True):
+        refuse_where(lacking, f"the shoe has only {{0}} of the rank {rank}. Change the hand.", held)

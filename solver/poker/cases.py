@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from cutcard.solver.core.columns import Columns, is_repeated
-from cutcard.solver.core.errors import CaseError, InputError, refuse_where, show
+from cutcard.solver.core.errors import InputError, blaming, refuse_where, show
 from cutcard.solver.core.given import Given
 from cutcard.solver.poker.model.cards import HAND_BITS, HANDS, SWAPPED_HANDS, names, parse_cards
 from cutcard.solver.poker.model.lines import names_a_card
@@ -33,15 +33,13 @@ def complete(cases: Columns) -> Columns:
     filled["donk_bets"] = _first_given(cases["donk_bets"], cases["bets"])
     boards, weights = cases["board"].copy(), cases["board_weight"].copy()
     for index, text in enumerate(cases["board"]):
-        try:
+        with blaming(index):
             boards[index], count = _checked_board(text, cases["oop_range"][index], cases["ip_range"][index])
             if boards[index] != text:
                 _check_suits_alike(*(cases[key][index] for key in ("oop_range", "ip_range", "locks", "report_lines")))
-        except InputError as error:
-            raise CaseError(index, str(error)) from None
         weights[index] *= count
-    if (deep := cases["stack"] > MAX_STACK_TO_POT * cases["pot"]).any():
-        raise CaseError(int(deep.argmax()), f"stack is over {MAX_STACK_TO_POT:,} times pot. Give both in one unit.")
+    is_deep = cases["stack"] > MAX_STACK_TO_POT * cases["pot"]
+    refuse_where(is_deep, f"stack is over {MAX_STACK_TO_POT:,} times pot. Give both in one unit.")
     return cases | filled | {"board": boards, "board_weight": weights}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.core.parameters import (
     Choice,
     Number,
@@ -35,7 +35,6 @@ MAX_SIZES = 30
 _LIKELY_PERCENT = 10, 20
 
 
-@dataclass(frozen=True)
 class Board(Text):
     has_sets = True
 
@@ -47,10 +46,8 @@ class Board(Text):
         text = super().parse(value)
         if text.strip().lower().replace(" ", "_") == ALL_FLOPS:
             return ALL_FLOPS
-        try:
+        with naming(f"{self.name} {show(text)}"):
             cards = parse_cards(text)
-        except InputError as error:
-            raise InputError(f"{self.name} {show(text)}: {error}") from None
         if not 3 <= len(cards) <= 5:
             raise self.refuse(value)
         return names(cards)
@@ -65,7 +62,6 @@ def _counted_flops() -> list[str]:
     return [f"{names(flop)}*{count}" for flop, count in distinct_flops().items()]
 
 
-@dataclass(frozen=True)
 class Range(TextFile):
     @property
     def allowed(self) -> str:
@@ -73,15 +69,12 @@ class Range(TextFile):
 
     def parse(self, value: object) -> str:
         text = super().parse(value)
-        try:
+        with naming(self.name):
             if not self.names_file(text):
                 parse_range(text)
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
         return text
 
 
-@dataclass(frozen=True)
 class Sizes(NumberList):
     @property
     def allowed(self) -> str:
@@ -143,7 +136,6 @@ class Cap(Number):
         return super().parse(math.inf if isinstance(value, str) and value.lower() in ("none", "inf") else value)
 
 
-@dataclass(frozen=True)
 class Locks(Text):
     is_list = True
 
@@ -158,7 +150,6 @@ class Locks(Text):
         return "; ".join(lock.text for text in texts if text != "none" for lock in parse_locks(text))
 
 
-@dataclass(frozen=True)
 class Lines(Text):
     is_list = True
 

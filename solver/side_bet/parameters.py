@@ -1,6 +1,5 @@
 """What a case of a side bet consists of."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import ClassVar
 
@@ -26,7 +25,6 @@ _MOST_DECKS_COUNTED = 12
 OF_COUNTING = ("level", "bet_from", "cards_dealt", "penetration", "deck_estimate", "players", "perfect")
 
 
-@dataclass(frozen=True)
 class SuitedShoe(blackjack.Shoe):
     axis: ClassVar[Axis] = Axis("card", CARDS, "a rank and a suit; T is the pip ten")
 
@@ -48,7 +46,6 @@ class SuitedShoe(blackjack.Shoe):
         return tuple(counts)
 
 
-@dataclass(frozen=True)
 class SuitedRemoval(blackjack.Removal):
     @property
     def allowed(self) -> str:
@@ -61,7 +58,6 @@ class SuitedRemoval(blackjack.Removal):
         return ",".join(CARDS[kinds.argmax()] for kinds in patterns)
 
 
-@dataclass(frozen=True)
 class SideBetSystem(counting.CountingSystem):
     @property
     def allowed(self) -> str:
@@ -164,5 +160,4 @@ def check_cards(cases: Columns) -> None:
     sample, place = distinct(cases["document"], cases["hit_soft_17"])
     most = [deals_of(bet_of(str(cases["document"][row])), bool(cases["hit_soft_17"][row])).most_cards for row in sample]
     left, needed = cases["shoe"].sum(axis=1) - np.nan_to_num(cases["cards_dealt"] - 1), np.take(most, place)
-    for row in np.flatnonzero(left < needed).tolist():
-        raise CaseError(row, f"this bet may take {needed[row]} cards, and only {left[row]:.0f} are left. Leave more.")
+    refuse_where(left < needed, "this bet may take {0} cards, and only {1:.0f} are left. Leave more.", needed, left)

@@ -1,7 +1,7 @@
 """Switch, as the layers above see it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,7 +22,6 @@ _FEWEST_CARDS = 40
 _CARDS = ("first_hand", "second_hand", "upcard")
 
 
-@dataclass(frozen=True)
 class TwoCards(HandCards):
     @property
     def allowed(self) -> str:
@@ -81,25 +80,19 @@ def _with_strategy(cases: Columns) -> Columns:
 def complete(cases: Columns) -> Columns:
     cases = parameters.complete(_with_strategy(cases))
     given = np.array([~equals(cases[name], "") for name in _CARDS])
+    is_partly_given = given.any(axis=0) != given.all(axis=0)
+    refuse_where(is_partly_given, "first_hand, second_hand and upcard go together. Give all three.")
+    checks_first = equals(cases["hole_card"], "peek")
+    refuse_where(~checks_first, "in Switch the dealer checks for a natural first. Leave hole_card at peek.")
+    is_early = ~np.isin(cases["surrender"], ("none", "late"))
+    refuse_where(is_early, "in Switch the dealer checks first, so surrender can only be late.")
+    refuse_where(
+        suits.suits_matter(cases), "Switch is not built for bonuses that depend on suits. Pay all suits alike."
+    )
     # A shoe that cannot run out with two of every rank gone, cannot beside any other hand.
-    least = cases | {"shoe": (cases["shoe"] - 2).clip(min=0)}
-    for is_wrong, message in (
-        (given.any(axis=0) != given.all(axis=0), "first_hand, second_hand and upcard go together. Give all three."),
-        (
-            ~equals(cases["hole_card"], "peek"),
-            "in Switch the dealer checks for a natural first. Leave hole_card at peek.",
-        ),
-        (
-            ~np.isin(cases["surrender"], ("none", "late")),
-            "in Switch the dealer checks first, so surrender can only be late.",
-        ),
-        (suits.suits_matter(cases), "Switch is not built for bonuses that depend on suits. Pay all suits alike."),
-        (
-            is_tiny(least) | ((cases["shoe"].sum(axis=1) < _FEWEST_CARDS) & cases["shoe"].any(axis=1)),
-            "this shoe may run out within a round of two hands. Give more cards.",
-        ),
-    ):
-        refuse_where(is_wrong, message)
+    may_run_out = is_tiny(cases | {"shoe": (cases["shoe"] - 2).clip(min=0)})
+    is_small = (cases["shoe"].sum(axis=1) < _FEWEST_CARDS) & cases["shoe"].any(axis=1)
+    refuse_where(may_run_out | is_small, "this shoe may run out within a round of two hands. Give more cards.")
     check_in_shoe(cases, np.sum([for_each_row(parameters.card_counts, cases[name]) for name in _CARDS], axis=0))
     return cases
 

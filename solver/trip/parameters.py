@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from cutcard.solver.trip.wager import MAX_OUTCOME, from_lists, unpacked
 MAX_ROUNDS = 1_000_000
 
 
-@dataclass(frozen=True)
 class Ratios(NumberList):
     """Entries may be written as 18/38 or 60%. `complete` gives the default, unless there is a table."""
 

@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,7 +16,6 @@ MAX_STATES = 1000
 _RATIO = re.compile(r"([+-]?\d{1,15}) *(?:/|:|to) *([1-9]\d{0,14})", re.IGNORECASE | re.ASCII)
 
 
-@dataclass(frozen=True)
 class Ratio(OptionalNumber):
     """A number that may be written as 18/38 or -1:2."""
 
@@ -30,7 +28,6 @@ class Ratio(OptionalNumber):
         return super().refuse(value, f"For a percentage, write {value}%." if is_percent else hint)
 
 
-@dataclass(frozen=True)
 class StatesFile(DataFile):
     columns = (
         Text("state", ONLY_STATE, "its name"),

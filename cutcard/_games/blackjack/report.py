@@ -44,10 +44,8 @@ _OTHER_RULES: dict[str, dict[Any, str]] = {
 
 def risk_figures(result: xarray.Dataset) -> dict[str, float]:
     """The element of risk is the house edge over the average wager."""
-    wager, variance = (
-        result.average_wager.item(),
-        result.round_variance.item() if "round_variance" in result else math.nan,
-    )
+    wager = result.average_wager.item()
+    variance = result.round_variance.item() if "round_variance" in result else math.nan
     return {"standard_deviation": math.sqrt(variance), "element_of_risk": -result.round_ev.item() / wager}
 
 

@@ -73,10 +73,8 @@ def print_differences(tables: xarray.Dataset) -> None:
 
 
 def print_counts(tables: xarray.Dataset, system: str, insurance: bool, deck_estimate: int) -> None:
-    table, rules = (
-        count_table(tables, system, insurance=insurance, deck_estimate=deck_estimate),
-        rules_of_sample(tables),
-    )
+    table = count_table(tables, system, insurance=insurance, deck_estimate=deck_estimate)
+    rules = rules_of_sample(tables)
     say(f"{system}: betting correlation {betting_correlation(system, **rules):.4f}; {insurance_words(table)}")
     say(*caption(tables))
     rows = [

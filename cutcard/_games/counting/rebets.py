@@ -70,10 +70,8 @@ def rebet(results: Results, **changes: Any) -> xarray.Dataset:
 
 
 def _changed(tables: xarray.Dataset, changes: dict[str, Any]) -> Columns:
-    count, keys = (
-        tables.sizes[CASE],
-        {name: find_parameter(COUNTING, name) for name in (*KEYS, "hands", "top_indices", "indices", "rules")},
-    )
+    count = tables.sizes[CASE]
+    keys = {name: find_parameter(COUNTING, name) for name in (*KEYS, "hands", "top_indices", "indices", "rules")}
 
     def everywhere(name: str, value: Any) -> np.ndarray:
         return as_column(keys[name], [keys[name].unset if value is None else keys[name].parse(value)] * count)

@@ -75,10 +75,8 @@ class Report:
         keys, averaged = [cells.row, cells.player, cells.kind], cells[[*self.actions, "ev", "equity", "fair_ev"]]
         table = cells[["weight", "chance"]].groupby(keys).sum()
         # The kind "all" comes first. A kind that a decision lacks has no combos there, and that counts in their mean.
-        all_in_cell, all_in_row = (
-            cells[by].where(cells.kind == 0).ffill(),
-            table[by].groupby(["row", "player"]).transform("first"),
-        )
+        all_in_cell = cells[by].where(cells.kind == 0).ffill()
+        all_in_row = table[by].groupby(["row", "player"]).transform("first")
         table["share"] = table[by] / all_in_row
         table["combos"] = (cells.combos * all_in_cell).groupby(keys).sum() / all_in_row
         sums, weights = (each.mul(cells[by], axis=0).groupby(keys).sum() for each in (averaged, averaged.notna()))

@@ -69,10 +69,8 @@ def _solve_one(rules: Rules, red: int, black: int, bankroll: float) -> Solved:
     }
     answers = np.zeros(1, ANSWER)
     answers["value"], answers["mean"] = values[rules.objective], values["mean"]
-    answers["variance"], answers["ruin_prob"] = (
-        probability @ (gains - mean_gain) ** 2,
-        probability[0] * (amounts[0] == 0),
-    )
+    answers["variance"] = probability @ (gains - mean_gain) ** 2
+    answers["ruin_prob"] = probability[0] * (amounts[0] == 0)
     if deck.cards > rules.cut:
         answers["first_move"] = moves_at(deck.cards, np.array([red]), np.array([int(bankroll)]))
 

@@ -78,11 +78,9 @@ def _solved(
 ) -> Solved:
     answers = np.zeros(len(starts), ANSWER)
     answers["mean"] = answers["value"] = starts["bankroll"] + found[:, GAIN]
-    answers["variance"], answers["ruin_prob"], answers["first_move"] = (
-        found[:, VARIANCE],
-        found[:, RUIN],
-        found[:, MOVE],
-    )
+    answers["variance"] = found[:, VARIANCE]
+    answers["ruin_prob"] = found[:, RUIN]
+    answers["first_move"] = found[:, MOVE]
     if rules.objective != "mean":
         decks = table.queries[["cards", "red"]].tolist()
         orders = {deck: as_value(comb(*deck)) for deck in set(decks)}

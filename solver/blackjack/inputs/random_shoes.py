@@ -97,11 +97,9 @@ def _search_rows(table: np.ndarray, rows: np.ndarray, values: np.ndarray) -> np.
 
 def _cumulative(deck: str, decks: int, rank: int, wanted: np.ndarray) -> np.ndarray:
     """[shoe, count]: the chance of at most so many of this rank, among `wanted` cards of it and the later ranks."""
-    logs, later, taken = (
-        _log_factorials(52 * decks),
-        decks * int(DECKS[deck][rank + 1 :].sum()),
-        np.arange(4 * decks + 1),
-    )
+    logs = _log_factorials(52 * decks)
+    later = decks * int(DECKS[deck][rank + 1 :].sum())
+    taken = np.arange(4 * decks + 1)
     rest = wanted[:, None] - taken
     possible, rest = (rest >= 0) & (rest <= later), rest.clip(0, later)
     log_ways = np.where(possible, -logs[taken] - logs[taken[::-1]] - logs[rest] - logs[later - rest], -np.inf)

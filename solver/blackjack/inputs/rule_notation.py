@@ -14,7 +14,7 @@ from cutcard.solver.blackjack.cards import DECKS
 from cutcard.solver.blackjack.parameters import PARAMETERS, RULE_NAMES
 from cutcard.solver.blackjack.rules import BONUS_TOKENS, NAMED_GAMES, TOKENS
 from cutcard.solver.core.columns import Columns, equals, for_each_row
-from cutcard.solver.core.errors import CaseError, InputError, show
+from cutcard.solver.core.errors import CaseError, InputError, naming, show
 from cutcard.solver.core.parameters import Choice, number_or_text
 
 STYLE = Choice.of(
@@ -172,10 +172,8 @@ def _values(tokens: list[str]) -> dict[str, Any]:
     found: dict[str, tuple[str, Any]] = {}
     for token in tokens:
         key, value = _meaning(token)
-        try:
+        with naming(show(token)):
             value = _BY_NAME[key].parse(value)
-        except InputError as error:
-            raise InputError(f"{show(token)}: {error}") from None
         other, earlier = found.get(key, (token, value))
         if {earlier, value} == {"hit", "double"}:  # aces that may double may also hit
             value = "double"

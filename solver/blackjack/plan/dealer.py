@@ -119,11 +119,9 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool, with_22: bool = False) -> Dea
     upcards["first_prefix"], upcards["first_bin"] = first_prefix, run_bounds(bin_upcards)
     upcards["first_cell"] = run_bounds(upcard[sample])
     cells, origins = np.zeros(len(sample), CELL), upcards["first_bin"][upcard[sample]]
-    cells["first_bin"], cells["end_bin"], cells["inner_cards"] = (
-        first_bins[:-1] - origins,
-        first_bins[1:] - origins,
-        least,
-    )
+    cells["first_bin"] = first_bins[:-1] - origins
+    cells["end_bin"] = first_bins[1:] - origins
+    cells["inner_cards"] = least
     cells["pair_cards"], cells["other_cards"] = pair_cards[sample], other_cards[sample]
 
     places = (first_bins[cell] + inner_cards - least[cell]) * ENDINGS + run

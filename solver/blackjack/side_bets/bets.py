@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack.side_bets.conditions import Condition
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, naming, show, suggest
 from cutcard.solver.core.parameters import Flag, Odds, Text
 
 MOST_LINES, MOST_PAY = 50, 10**7
@@ -38,21 +38,17 @@ class Bet:
     @classmethod
     def read(cls, document: Mapping[str, Any], place: Callable[[int | None], str]) -> "Bet":
         """`place` says where a line is written, or given None, the file. Raises InputError."""
-        lines, at = [], None
-        try:
+        with naming(place(None)):
             for key in document.keys() - _KEYS:
                 raise InputError(f"a side bet has no key {show(key)}. {suggest(key, _KEYS)}")
-            each_card, tables = (
-                Flag("each_card", False, "").parse(document.get("each_card", False)),
-                document.get("line"),
-            )
+            each_card = Flag("each_card", False, "").parse(document.get("each_card", False))
             Text("name", "", "").parse(document.get("name", ""))
-            if not isinstance(tables, list) or not 0 < len(tables) <= MOST_LINES:
+            if not isinstance(tables := document.get("line"), list) or not 0 < len(tables) <= MOST_LINES:
                 raise InputError(f"a side bet has from 1 to {MOST_LINES} lines. Start each with [[line]].")
-            for at, table in enumerate(tables):
-                lines.append(_line(table, at))
-        except InputError as error:
-            raise InputError(f"{place(at)}: {error}") from None
+        lines = []
+        for number, table in enumerate(tables):
+            with naming(place(number)):
+                lines.append(_line(table, number))
         return cls(tuple(lines), each_card)
 
     @property

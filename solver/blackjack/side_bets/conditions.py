@@ -10,7 +10,7 @@ import numpy as np
 
 from cutcard.solver.blackjack.cards import best_total, hard_total
 from cutcard.solver.blackjack.side_bets.cards import GROUPS, IS_RED, RANK, SUIT, VALUE, patterns_in
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, naming, show, suggest
 
 FIRST, SECOND, UPCARD, HOLE_CARD = range(4)
 # The places of a subject's cards. Where it has two sets of places, either may pass the tests.
@@ -168,10 +168,8 @@ class Condition:
         def read(name: str, value: object) -> Any:
             if name not in tests:
                 raise InputError(f"{subject} has no test {show(name)}. {suggest(name, tests)}")
-            try:
+            with naming(f"{subject}, {name}"):
                 return tests[name].read(value)
-            except InputError as error:
-                raise InputError(f"{subject}, {name}: {error}") from None
 
         spelled = [{name.replace("color", "colour"): value for name, value in table.items()} for table in tables]
         return cls(subject, tuple({name: read(name, value) for name, value in table.items()} for table in spelled))

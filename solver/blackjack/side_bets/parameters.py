@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,10 @@ import numpy as np
 from cutcard.solver.blackjack.side_bets.bets import PAY, Bet, bet_of, built_in, built_in_name
 from cutcard.solver.blackjack.side_bets.deals import lines_never_met
 from cutcard.solver.core.columns import distinct
-from cutcard.solver.core.errors import CaseError, InputError, show
+from cutcard.solver.core.errors import CaseError, InputError, naming, show
 from cutcard.solver.core.parameters import DocumentFile, NumberList
 
 
-@dataclass(frozen=True)
 class BetName(DocumentFile):
     @property
     def allowed(self) -> str:
@@ -30,10 +28,8 @@ class BetName(DocumentFile):
     def with_document(self, name: str, document: Mapping[str, Any], place: Callable[[str, int | None], str]) -> str:
         """`completed` parts the two again."""
         bet = Bet.read(document, lambda line: place("line", line))
-        try:
+        with naming(place("line", None)):
             never_met = lines_never_met(bet)
-        except InputError as error:
-            raise InputError(f"{place('line', None)}: {error}") from None
         for line in never_met:
             raise InputError(
                 f"{place('line', line)}: the line {show(bet.lines[line].name)} can never be met. Either no cards pass "
@@ -42,7 +38,6 @@ class BetName(DocumentFile):
         return f"{name}\0{json.dumps(document)}"
 
 
-@dataclass(frozen=True)
 class PayTable(NumberList):
     def lists_text(self, given: list) -> bool:
         return all(isinstance(item, str) and "," in item for item in given)

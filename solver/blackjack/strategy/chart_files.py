@@ -26,7 +26,7 @@ from cutcard.solver.blackjack.strategy.charts import (
     first_row,
     totals_in,
 )
-from cutcard.solver.core.errors import InputError, caution, show
+from cutcard.solver.core.errors import InputError, caution, naming, show
 from cutcard.solver.core.tables import Table
 
 _SECTION_WORDS = re.compile(
@@ -74,10 +74,8 @@ def read_chart(table: Table) -> np.ndarray:
     for block in blocks:
         title = _title_of(block, title, plays.given)
         for cell in block.cells if kind_in(title) == "surrender" else _filled_across(block.cells):
-            try:
+            with naming(table.place(cell.line)):
                 _enter(plays, _upright(block, cell), cell.kind or title)
-            except InputError as error:
-                raise InputError(f"{table.place(cell.line)}: {error}") from None
     _check_splits(plays.given, table.source)
     # A whole chart may stand under a title such as `Late surrender`.
     main = plays.given[: len(ROWS)]

@@ -69,10 +69,8 @@ def _slot_coefficients(case: Columns, play: FixedPlay, roots: int) -> np.ndarray
     """[root, slot, upcard]. The code that values a round is linear, so it is run on each root in turn, set to 1."""
     removals, inputs = int(removals_needed(case).max()), np.arange(roots)
     ones = np.eye(len(inputs))[..., None, None] * np.ones((OPENING_COUNT + removals * SLOTS_PER_LAYER, 10))
-    cases, (first, later) = (
-        take(case, 0 * inputs),
-        (dict.fromkeys(inputs.tolist(), each) for each in (play.first, play.after_split)),
-    )
+    cases = take(case, 0 * inputs)
+    first, later = (dict.fromkeys(inputs.tolist(), each) for each in (play.first, play.after_split))
     openings = opening_values(ones, cases, later)
     unsplit, _ = first_decisions(openings, inputs, np.zeros((len(inputs), 10, 10)), cases, first)
     splitting = (shares_by_hand(case) * (play.first == SPLIT)).sum(axis=0)[PAIRS, None]

@@ -96,10 +96,8 @@ def _holdings(ledger: Ledger, origin: int, classes: list[HandClass], flow: np.nd
     found = [Holdings(ledger.cards[used], ledger.kinds[origin, used], flow.T[used])]
     for place, each in enumerate(classes):
         if each.bonuses.any():
-            kinds, counts = (
-                ledger.bonus_kinds[origin, int(each.is_free)][each.bonuses != 0],
-                each.bonuses[each.bonuses != 0],
-            )
+            kinds = ledger.bonus_kinds[origin, int(each.is_free)][each.bonuses != 0]
+            counts = each.bonuses[each.bonuses != 0]
             cards = np.full(len(kinds), WIDE_CARD[list(each.flush.ranks)].sum())
             found.append(Holdings(cards, kinds, counts[:, None] * (np.arange(len(classes)) == place)))
     joined = Holdings(*map(np.concatenate, zip(*found, strict=True)))

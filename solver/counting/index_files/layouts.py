@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 
 from cutcard.solver.blackjack.cards import ACE
 from cutcard.solver.blackjack.inputs import blocks
 from cutcard.solver.blackjack.inputs.hand_labels import rows_of
 from cutcard.solver.blackjack.inputs.prose_plays import upcards_in
 from cutcard.solver.blackjack.inputs.vocabulary import COLUMNS, heading_in, kind_column, kind_in, play_in, words_in
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.core.tables import Table
 from cutcard.solver.counting.index_files.entries import Entry, indices_in
 from cutcard.solver.counting.index_files.phrases import (
@@ -65,7 +64,7 @@ def read_indices(table: Table) -> Indices:
         entries += _in_words(table, {entry.line for entry in entries})
     found: dict[tuple[int, int], Index] = {}
     for entry in entries:
-        with _naming(table, entry.line):
+        with naming(table.place(entry.line)):
             for index in indices_in(entry):
                 if found.setdefault((index.row, index.upcard), index) != index:
                     raise InputError(f"{' against '.join(index.cells[:2])} has another index above. Keep one of them.")
@@ -75,14 +74,6 @@ def read_indices(table: Table) -> Indices:
             '"16 vs 10: stand at 0+"; or a chart with cells such as 4+.'
         )
     return tuple(found.values())
-
-
-@contextmanager
-def _naming(table: Table, line: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{table.place(line)}: {error}") from None
 
 
 def _threshold(table: Table, text: str) -> tuple[Threshold, str]:
@@ -114,7 +105,7 @@ def _listed(table: Table) -> Iterator[Entry]:
             )
             kind = kind if line > first or kind_in(text) == "surrender" else "hard"
         elif line > first and cells != header:
-            with _naming(table, line):
+            with naming(table.place(line)):
                 cells = _with_pair_joined(cells, columns, len(header))
                 yield from _entries_of_row(table, line, kind, {name: cells[at] for name, at in columns.items()})
 
@@ -154,7 +145,7 @@ def _in_grids(table: Table) -> Iterator[Entry]:
     for block in blocks.blocks_in(table, lambda text: bool(play_in(text) or thresholds_in(text)[0])):
         title = next((kind for kind in map(kind_in, block.titles[::-1]) if kind), "hard")
         for cell in (cell for cell in block.cells if re.search(r"\d", cell.text)):
-            with _naming(table, cell.line):
+            with naming(table.place(cell.line)):
                 threshold, rest = _threshold(table, cell.text)
                 if not (upcards := upcards_in(plain(cell.top))):
                     raise InputError(f"{show(cell.top)} is not an upcard. Write A, 2 ... 9, or T.")
@@ -176,7 +167,7 @@ def _in_words(table: Table, lines_read: set[int]) -> Iterator[Entry]:
             kind = "surrender" if re.search("surrender|fab", text) and "illustrious" not in text else "hard"
             continue
         hand, upcards, rest = next((each for each in readings if len(thresholds_in(each[2])[0]) == 1), readings[0])
-        with _naming(table, line):
+        with naming(table.place(line)):
             threshold, rest = _threshold(table, rest)
         plays = ["no"] * is_refusal(rest) if hand == "insurance" else plays_in(rest)
         yield from (Entry(line, kind, hand, upcard, threshold, *plays[:2]) for upcard in upcards)  # type: ignore[arg-type]

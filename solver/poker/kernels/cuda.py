@@ -127,10 +127,8 @@ class CudaTables:
             own, index = self._runouts[self._first_runouts[depth, spot] :][: len(runouts)], np.arange(len(runouts))
             own["spot"], own["width"], own["strides"] = spot, plan.width, strides
             own["counts"], own["first_hand"] = [len(player.hands) for player in plan.players], self._first_hands[spot]
-            own["first_node"], own["first_line"] = (
-                self._append("nodes", street.nodes),
-                self._append("lines", street.lines),
-            )
+            own["first_node"] = self._append("nodes", street.nodes)
+            own["first_line"] = self._append("lines", street.lines)
             own["lines"], own["board"] = len(street.lines), plan.boards[depth]
             own["scores"], own["locks"], own["number"] = plan.predicts * cells, first_lock, index
             own["plain"] = not (plan.predicts or plan.lock_rows)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.core.errors import InputError, show, suggest
+from cutcard.solver.core.errors import InputError, naming, show, suggest
 from cutcard.solver.poker.model.cards import HANDS
 from cutcard.solver.poker.model.hand_kinds import HAND_KINDS, kinds_of
 from cutcard.solver.poker.model.lines import Line, Nodes, words_of
@@ -72,10 +72,8 @@ def place_locks(text: str, nodes: Nodes, board: tuple[int, ...], ranges: tuple[s
 
 @contextmanager
 def _naming(text: str) -> Iterator[None]:
-    try:
+    with naming(f"the lock {show(text)}"):
         yield
-    except InputError as error:
-        raise InputError(f"the lock {show(text)}: {error}") from None
 
 
 def _lock(text: str) -> Lock:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cutcard.gpu_kernels.poker.layout import FOLD
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.core.errors import InputError
+from cutcard.solver.core.errors import naming
 from cutcard.solver.poker.model.cards import names
 from cutcard.solver.poker.model.hand_kinds import kinds_of
 from cutcard.solver.poker.model.lines import Line, nodes_of
@@ -27,11 +27,9 @@ def report_lines(spot: Spot) -> list[Line]:
     if not spot.report_lines:
         first_street = build_tree(spot.betting)[0].nodes
         return [Line(node, ()) for node in np.flatnonzero(first_street["kind"] < FOLD).tolist()]
-    try:
+    with naming("report_lines"):
         nodes = nodes_of(spot.betting)
         return [nodes.find(line.strip(), spot.board, any_card=True) for line in spot.report_lines.split(";")]
-    except InputError as error:
-        raise InputError(f"report_lines: {error}") from None
 
 
 def report_bytes(spot: Spot) -> int:

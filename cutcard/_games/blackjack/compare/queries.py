@@ -20,7 +20,7 @@ from cutcard.solver.blackjack.inputs.blocks import Cell
 from cutcard.solver.blackjack.inputs.card_notation import cards_in
 from cutcard.solver.blackjack.inputs.named_columns import action_in, named_columns
 from cutcard.solver.core.backends import Backend
-from cutcard.solver.core.errors import InputError, show
+from cutcard.solver.core.errors import InputError, naming, show
 from cutcard.solver.hand.game import HAND
 from cutcard.solver.hand.options import ACTIONS
 
@@ -72,10 +72,8 @@ def with_own_parameters(sheet: Sheet, parameters: dict[str, Any]) -> dict[str, A
     found, cells = dict(parameters), Cells(sheet, ())
     for place, name in parameter_columns(sheet).items():
         if text := "".join(sheet.column(place)[:1]):
-            try:
+            with naming(f"{sheet.source}, column {sheet.header[1][place]}"):
                 value = cells.read(parameter := find_parameter(BLACKJACK, name), text)
-            except InputError as error:
-                raise InputError(f"{sheet.source}, column {sheet.header[1][place]}: {error}") from None
             if name == "rules" or found.get(name) is None:
                 found[name] = f"{found.get(name) or ''} {value}".strip() if name == "rules" else value
             elif parameter.parse(found[name]) != value:

@@ -49,10 +49,8 @@ def _search(work: Work, layer: Any, after: Next, wealth: int, slack: float) -> t
 
     for stake in range(work.min_bet, top_stake + 1):
         won = winnings[np.uint64(stake)]
-        on_red, on_black = (
-            _sum_at(rows, red + won, black - stake, 0),
-            _sum_at(rows, black_wins + won, black_loses - stake, 0),
-        )
+        on_red = _sum_at(rows, red + won, black - stake, 0)
+        on_black = _sum_at(rows, black_wins + won, black_loses - stake, 0)
         either = maximum(on_red, on_black)
         better, best = greater(either, best), maximum(either, best)
         stakes, red_lead = select(better, splat(stake), stakes), select(better, on_red - on_black, red_lead)

@@ -131,10 +131,8 @@ def _take_steps(sections: Sections, first: int, last: int, products: np.ndarray,
 @helper
 def _sum_pieces(family: Family, pieces: np.ndarray, twos: int, hand: Any, sums: Sums, stand: np.ndarray) -> None:
     """The first `twos` pieces have two bins. The first layer leaves each piece's sum for the others."""
-    pair_cards, inner_ways = (
-        np.intp(hand.cards[family.pair_rank]),
-        sums.inner_ways[hand.cards[family.inner_rank] * LANES :],
-    )
+    pair_cards = np.intp(hand.cards[family.pair_rank])
+    inner_ways = sums.inner_ways[hand.cards[family.inner_rank] * LANES :]
     start = (hand.size - pair_cards) * SPAN + pair_cards + family.other_pair_cards
     total, factors = splat(0.0), sums.pair_ways[start * LANES :]
     for index in range(len(pieces)):

@@ -85,10 +85,8 @@ class CpuKernels:
         pairs = len(holdings.cards) * (len(holdings.cards) + 1) // 2
         unions, union_of = np.empty(pairs, np.int64), np.empty(pairs, np.int32)
         count = tallies.list_unions(holdings.cards, np.zeros(1 << pairs.bit_length(), np.int32), unions, union_of)
-        half, mixed = (
-            np.zeros((len(mixes), kinds, kinds, simd.LANES)),
-            np.einsum("hc,mrcd->hmrd", holdings.weights, mixes),
-        )
+        half = np.zeros((len(mixes), kinds, kinds, simd.LANES))
+        mixed = np.einsum("hc,mrcd->hmrd", holdings.weights, mixes)
         ends = (mixes.any(axis=(2, 3)) * np.arange(1, deal.removals + 1)).max(axis=1)
         chances, rows = _chances(deal, unions[:count])
         tallies.add_pairs(holdings, mixed, ends, rows.take(union_of), chances.ravel(), half)

@@ -94,10 +94,8 @@ def settle_group(
         total = rounded + lost
 
     losing = load_at(work.group_payoffs, payoffs + player * SINGLE_LANES)
-    stake, first_twins = (
-        load_at(work.group_payoffs, payoffs + 2 * SINGLE_LANES),
-        work.first_twins[visit.symmetry, player],
-    )
+    stake = load_at(work.group_payoffs, payoffs + 2 * SINGLE_LANES)
+    first_twins = work.first_twins[visit.symmetry, player]
     for first in range(0, work.widths[player], SINGLE_LANES):
         for cell in range(first * ahead.other_step, (first + SINGLE_LANES) * ahead.other_step, _CELLS_PER_LINE):
             keep_rolled()
