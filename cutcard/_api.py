@@ -18,7 +18,6 @@ from cutcard.jobs.spec.job_file import job_from_dict, one_case_job, read_job
 from cutcard.jobs.spec.schema import caution_messages, count_cautions, groups_of, provenance, solved_by, tables_of
 from cutcard.solver.core.backends import select_backend
 from cutcard.solver.core.errors import InputError, as_path
-from cutcard.storage.errors import ResultFileError
 from cutcard.storage.in_memory import one_case_dataset
 from cutcard.storage.reader import open_dataset
 from cutcard.storage.work_folder import job_folders
@@ -89,10 +88,7 @@ def dry_run(
 
 def status(path: str | os.PathLike[str]) -> Status:
     """How far the latest run aimed at this result file is."""
-    try:
-        return status_of(as_path(path, "path"))
-    except ResultFileError as error:
-        raise InputError(str(error)) from error
+    return status_of(as_path(path, "path"))
 
 
 def load(path: str | os.PathLike[str], *, partial: bool = False) -> "xarray.Dataset":
@@ -111,10 +107,7 @@ def load(path: str | os.PathLike[str], *, partial: bool = False) -> "xarray.Data
             f"{path}: its run is not finished. Run the job again, "
             "or read what is done with --partial (partial=True in Python)."
         )
-    try:
-        return open_dataset(path)
-    except ResultFileError as error:
-        raise InputError(str(error)) from error
+    return open_dataset(path)
 
 
 @cache

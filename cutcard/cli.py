@@ -18,12 +18,7 @@ import typer
 
 from cutcard import _games
 from cutcard._commands import results
-from cutcard._commands.options import (
-    FAILED,
-    BackendOption,
-    ResultArgument,
-    exit_status,
-)
+from cutcard._commands.options import FAILED, BackendOption, ResultArgument, exit_status
 from cutcard._commands.overview import Overview
 from cutcard.jobs.examples import example_names, example_text
 from cutcard.jobs.version import __version__
@@ -135,8 +130,8 @@ def example(
 
 results.register(app)
 for _game in pkgutil.iter_modules(_games.__path__):
-    if find_spec(_commands := f"cutcard._games.{_game.name}.commands"):
-        import_module(_commands).register(app)
+    if find_spec(_name := f"cutcard._games.{_game.name}.commands"):
+        import_module(_name).register(app)
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 
 import h5py
 
-from cutcard.storage.errors import ResultFileError
+from cutcard.solver.core.errors import InputError
 
 _BLOCK, _SECTOR = 2**16, 4096
 # HDF5 checks its signature and versions itself, and notes after them that a program has the file open for writing.
@@ -123,7 +123,7 @@ def _checksum(file: IO[bytes], block: int, covered: int) -> int:
     return zlib.crc32(file.read(min((block + 1) * _BLOCK, covered) - start))
 
 
-def _damaged(path: Path, place: int) -> ResultFileError:
-    return ResultFileError(
+def _damaged(path: Path, place: int) -> InputError:
+    return InputError(
         f"{path}: is damaged; a checksum fails from byte {place:,}. Restore a copy, or run its job again with --force."
     )

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutcard.storage.layout import CASE, Group, Variable, dimensions_of
+from cutcard.solver.core.game import RaggedResult
+from cutcard.storage.layout import CASE, Variable, dimensions_of, field_attributes
 
 if TYPE_CHECKING:
     import xarray
 
 
 def one_case_dataset(
-    tables: list[Variable], groups: list[Group], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
+    tables: list[Variable], groups: list[RaggedResult], columns: Mapping[str, np.ndarray], attributes: Mapping[str, Any]
 ) -> "xarray.Dataset":
     """What `open_dataset` would give for a file of one case, without the case axis. A group's fields join it."""
     dataset = _dataset_of_zeros(tuple(tables)).copy()
@@ -22,7 +23,7 @@ def one_case_dataset(
         values = columns[table.name][0, ...]
         dataset.variables[table.name].data = values.astype(str) if table.is_text else values
     fields = {
-        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field.attributes)
+        f"{group.name}_{field.name}": (field.dimension, columns[group.name][0][field.name], field_attributes(field))
         for group in groups
         for field in group.fields
     }

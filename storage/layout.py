@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
+
+from cutcard.solver.core.game import Field
 
 FORMAT_VERSION = 1
 CASE = "case"
@@ -35,7 +38,7 @@ class Variable(NamedTuple):
 
     @property
     def stored_dtype(self) -> np.dtype:
-        return _stored(self.dtype)
+        return stored_as(self.dtype)
 
     @property
     def row_shape(self) -> tuple[int, ...]:
@@ -51,36 +54,9 @@ class Variable(NamedTuple):
         return {"description": self.description, "role": self.role} | _flag_attributes(self.flags, self.dtype)
 
 
-@dataclass(frozen=True)
-class Field:
-    """A one-dimensional dataset in a group, which holds the cases' parts end to end."""
-
-    name: str
-    dimension: str
-    description: str
-    dtype: np.dtype
-    flags: tuple[tuple[int, str], ...] = ()
-
-    @property
-    def stored_dtype(self) -> np.dtype:
-        return _stored(self.dtype)
-
-    @property
-    def attributes(self) -> dict[str, Any]:
-        return {"description": self.description, "dimension": self.dimension} | _flag_attributes(self.flags, self.dtype)
-
-
-@dataclass(frozen=True)
-class Group:
-    """A result whose size differs from case to case."""
-
-    name: str
-    description: str
-    fields: tuple[Field, ...]
-
-    @property
-    def dimensions(self) -> list[str]:
-        return list(dict.fromkeys(field.dimension for field in self.fields))
+def field_attributes(field: Field) -> dict[str, Any]:
+    """A ragged result is a group. Each of its fields is a dataset there, which holds the cases' parts end to end."""
+    return {"description": field.description, "dimension": field.dimension} | _flag_attributes(field.flags, field.dtype)
 
 
 def start_name(dimension: str) -> str:
@@ -100,12 +76,12 @@ def estimate_bytes(tables: list[Variable], case_count: int) -> int:
     return case_count * (case_number_bytes + sum(table.row_bytes for table in tables)) + metadata_bytes
 
 
-def _stored(dtype: np.dtype) -> np.dtype:
+def stored_as(dtype: DTypeLike) -> np.dtype:
     """HDF5 has no boolean that every reader knows."""
-    return np.dtype(np.int8) if dtype.kind == "b" else dtype
+    return np.dtype(np.int8 if np.dtype(dtype).kind == "b" else dtype)
 
 
-def _flag_attributes(flags: tuple[tuple[int, str], ...], dtype: np.dtype) -> dict[str, Any]:
+def _flag_attributes(flags: tuple[tuple[int, str], ...], dtype: DTypeLike) -> dict[str, Any]:
     if not flags:
         return {}
     values, meanings = zip(*flags, strict=True)

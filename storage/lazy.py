@@ -10,8 +10,8 @@ import xarray
 from xarray.backends import BackendArray, BackendEntrypoint, CachingFileManager
 from xarray.core import indexing
 
+from cutcard.solver.core.errors import InputError
 from cutcard.storage.checksums import check_rows, open_checked
-from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import BARE_DIMENSION, CASE
 from cutcard.storage.reader import plain_attributes
 from cutcard.storage.replacing import open_readers
@@ -102,7 +102,7 @@ def _open_same_result(path: Path, identity: tuple[object, object], mode: str) ->
     file = open_checked(path)
     if _identity(file) != identity:
         file.close()
-        raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
+        raise InputError(f"{path}: has been replaced by the result of another job. Load it again.")
     return file
 
 

@@ -6,18 +6,20 @@ from typing import IO, Any
 import h5py
 import numpy as np
 
+from cutcard.solver.core.game import RaggedResult
 from cutcard.storage.checksums import check_rows
-from cutcard.storage.layout import BARE_DIMENSION, CASE, Group, count_name, start_name
+from cutcard.storage.layout import BARE_DIMENSION, CASE, count_name, field_attributes, start_name, stored_as
 
 _BYTES_PER_WRITE = 2**24
 _CASES_PER_READ = 32
 
 
 class Spool:
-    def __init__(self, group: Group, file: IO[bytes], case_count: int) -> None:
+    def __init__(self, group: RaggedResult, file: IO[bytes], case_count: int) -> None:
         self._group, self._file = group, file
         self._places = np.zeros(case_count, np.int64)
-        self._counts = {dimension: np.zeros(case_count, np.int64) for dimension in group.dimensions}
+        self._counts = {field.dimension: np.zeros(case_count, np.int64) for field in group.fields}
+        self._dtypes = {field.name: stored_as(field.dtype) for field in group.fields}
 
     def add(self, row: int, arrays: Mapping[str, np.ndarray]) -> None:
         for field in self._group.fields:
@@ -26,7 +28,7 @@ class Spool:
         for field in self._group.fields:
             if arrays[field.name].shape != (self._counts[field.dimension][row],):
                 raise ValueError(f"the arrays along {field.dimension} of {self._group.name} differ in length")
-            self._file.write(np.ascontiguousarray(arrays[field.name], field.stored_dtype).data)
+            self._file.write(np.ascontiguousarray(arrays[field.name], self._dtypes[field.name]).data)
 
     def copy_into(self, file: h5py.File, check: Callable[[], None]) -> None:
         """Store the cases in order. `check` raises if a write has failed."""
@@ -44,8 +46,8 @@ class Spool:
 
         datasets = []
         for field in self._group.fields:
-            dataset = group.create_dataset(field.name, group[field.dimension].shape, field.stored_dtype)
-            dataset.attrs.update(field.attributes | ({"dtype": "bool"} if field.dtype.kind == "b" else {}))
+            dataset = group.create_dataset(field.name, group[field.dimension].shape, self._dtypes[field.name])
+            dataset.attrs.update(field_attributes(field) | ({"dtype": "bool"} if field.dtype is np.bool_ else {}))
             dataset.dims[0].attach_scale(group[field.dimension])
             datasets.append(dataset)
         # A write to HDF5 costs far more than a small case, so cases go in together.
@@ -54,7 +56,7 @@ class Spool:
         for row, place in enumerate(self._places.tolist()):
             self._file.seek(place)
             for field, parts in zip(self._group.fields, waiting, strict=True):
-                parts.append(self._file.read(self._counts[field.dimension][row] * field.stored_dtype.itemsize))
+                parts.append(self._file.read(self._counts[field.dimension][row] * self._dtypes[field.name].itemsize))
                 size += len(parts[-1]) + 50
             if size > _BYTES_PER_WRITE or row == len(self._places) - 1:
                 for index, (dataset, parts) in enumerate(zip(datasets, waiting, strict=True)):

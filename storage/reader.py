@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import h5py
 import numpy as np
 
+from cutcard.solver.core.errors import InputError
 from cutcard.storage.checksums import open_checked
-from cutcard.storage.errors import ResultFileError
 from cutcard.storage.in_memory import with_case_axis
 from cutcard.storage.layout import CASE, FORMAT_VERSION
 from cutcard.storage.ragged import read_cases
@@ -36,19 +36,19 @@ def plain_attributes(member: h5py.HLObject) -> dict[str, Any]:
 def read_attributes(path: Path) -> dict[str, Any]:
     """The root attributes of a result file."""
     if not path.is_file():
-        raise ResultFileError(f"{path}: there is no such file. Check the path.")
+        raise InputError(f"{path}: there is no such file. Check the path.")
     try:
         with open_checked(path) as file:
             attributes = plain_attributes(file)
     except OSError as error:
         fix = 'If xarray saved it, give to_netcdf engine="h5netcdf" or "netcdf4".'
-        raise ResultFileError(f"{path}: cannot be read as an HDF5 file ({error}). {fix}") from error
+        raise InputError(f"{path}: cannot be read as an HDF5 file ({error}). {fix}") from error
     # What `solve` returns has no format version, and may have been saved by xarray.
     version = attributes.get("format_version", FORMAT_VERSION if "cutcard_version" in attributes else None)
     if not isinstance(version, int | np.integer) or "game" not in attributes:
-        raise ResultFileError(f"{path}: this HDF5 file was not written by cutcard.")
+        raise InputError(f"{path}: this HDF5 file was not written by cutcard.")
     if version > FORMAT_VERSION:
-        raise ResultFileError(
+        raise InputError(
             f"{path}: has format version {version}, and this cutcard reads up to {FORMAT_VERSION}. Upgrade cutcard."
         )
     return attributes
@@ -75,13 +75,8 @@ def open_dataset(path: Path) -> "xarray.Dataset":
     return tables
 
 
-def read_group(case: "xarray.Dataset", name: str) -> dict[str, np.ndarray] | None:
-    """The arrays of a group, for a dataset of one case: held in it, or else in its file. None if there is no group."""
-    return next(read_groups(case, name))
-
-
 def read_groups(cases: "xarray.Dataset", name: str) -> Iterator[dict[str, np.ndarray] | None]:
-    """As `read_group`, for each of any number of cases."""
+    """Each case's arrays of a group, from the dataset or else from its file. They are None if there is no group."""
     prefix, numbers = f"{name}_", np.atleast_1d(cases[CASE]) if CASE in cases.coords else ()
     if held := {str(key).removeprefix(prefix): cases[key].values for key in cases if str(key).startswith(prefix)}:
         yield held
@@ -91,7 +86,7 @@ def read_groups(cases: "xarray.Dataset", name: str) -> Iterator[dict[str, np.nda
         return
     path = Path(cases.encoding["source"])
     if read_attributes(path).get("job_fingerprint") != cases.attrs.get("job_fingerprint"):
-        raise ResultFileError(f"{path}: has been replaced by the result of another job. Load it again.")
+        raise InputError(f"{path}: has been replaced by the result of another job. Load it again.")
     with open_checked(path) as file:
         if name not in file:
             yield from repeat(None, len(numbers))

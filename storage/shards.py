@@ -14,7 +14,8 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from cutcard.storage.layout import Group, Variable, count_name
+from cutcard.solver.core.game import RaggedResult
+from cutcard.storage.layout import Variable, count_name
 from cutcard.storage.replacing import replacing
 
 
@@ -78,7 +79,7 @@ def _read_member(archive: ZipFile, name: str) -> np.ndarray:
 class Shards:
     """Those of one job. `folder` is named after the job, and each shard repeats that name."""
 
-    def __init__(self, folder: Path, tables: Sequence[Variable], groups: Sequence[Group]) -> None:
+    def __init__(self, folder: Path, tables: Sequence[Variable], groups: Sequence[RaggedResult]) -> None:
         self.folder, self._groups = folder, groups
         self._tables = [table for table in tables if table.role != "parameter"]
 
@@ -103,7 +104,8 @@ class Shards:
     def read(self, path: Path) -> Piece:
         arrays = read_archive(path)
         try:
-            self._check_job(arrays)
+            if arrays[".job"] != self.folder.name:
+                raise DamagedShardError(f"a shard in {self.folder} belongs to another job")
             results = {table.name: arrays[table.name] for table in self._tables}
             for group in self._groups:
                 parts = {
@@ -126,6 +128,9 @@ class Shards:
             with suppress(DamagedShardError, FileNotFoundError):
                 yield path, self.read(path).rows
 
-    def _check_job(self, arrays: Mapping[str, np.ndarray]) -> None:
-        if arrays[".job"] != self.folder.name:
-            raise DamagedShardError(f"a shard in {self.folder} belongs to another job")
+    def done(self, case_count: int) -> np.ndarray:
+        """[case]: a sound shard holds it."""
+        done = np.zeros(case_count, bool)
+        for _, rows in self.sound():
+            done[rows] = True
+        return done

@@ -16,8 +16,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 import h5py
 import numpy as np
 
+from cutcard.solver.core.game import RaggedResult
 from cutcard.storage.checksums import add_checksums
-from cutcard.storage.layout import CASE, FORMAT_VERSION, Dimension, Group, Variable, dimensions_of
+from cutcard.storage.layout import CASE, FORMAT_VERSION, Dimension, Variable, dimensions_of
 from cutcard.storage.ragged import Spool
 from cutcard.storage.replacing import replacing
 from cutcard.storage.shielded_file import ShieldedFile, interrupts_held
@@ -77,7 +78,7 @@ def writing(
     tables: list[Variable],
     case_count: int,
     parameters: Iterable[Columns],
-    groups: Sequence[Group] = (),
+    groups: Sequence[RaggedResult] = (),
     scratch: Path | None = None,
     case_numbers: np.ndarray | None = None,
 ) -> Iterator[RowWriter]:

@@ -49,11 +49,11 @@ def with_flags(groups: Callable[[], Groups]) -> type[TyperCommand]:
     return FlagCommand
 
 
-def game_flags(game: str, without: Iterable[str] = ()) -> type[TyperCommand]:
+def game_flags(game: str) -> type[TyperCommand]:
     def groups() -> Groups:
         from cutcard._results.presentation import flag_groups
 
-        return flag_groups(game, without)
+        return flag_groups(game)
 
     return with_flags(groups)
 

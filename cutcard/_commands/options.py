@@ -10,7 +10,6 @@ from typing import Annotated, NoReturn
 import typer
 
 from cutcard.solver.core.errors import ClusterError, InputError
-from cutcard.storage.errors import ResultFileError
 
 FAILED, WRONG_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -34,9 +33,6 @@ SortOption = Annotated[
     str | None, typer.Option(metavar="KEY", help="Sort the cases by this key. Write -KEY for falling order.")
 ]
 PartialOption = Annotated[bool, typer.Option("--partial", help="Read what an unfinished run has saved.")]
-OutputOption = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="OUT.h5", help="Also save the answer as a result file.")
-]
 ReportOption = Annotated[
     Path | None, typer.Option(metavar="SHEET.html", help="Also write the answer as one web page that prints well.")
 ]
@@ -47,6 +43,7 @@ RulesArgument = Annotated[
         "a split, and late surrender."
     ),
 ]
+SheetOption = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 
@@ -63,7 +60,7 @@ def exit_status(output: Path | None = None, resumes: bool = False) -> Iterator[N
     try:
         yield
         sys.stdout.flush()
-    except (InputError, ResultFileError) as error:
+    except InputError as error:
         stop(WRONG_INPUT, str(error))
     except KeyboardInterrupt:
         stop(INTERRUPTED, f"interrupted.{state}")

@@ -7,15 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from cutcard._commands.flags import given_flags, with_flags
-from cutcard._commands.options import (
-    ForceOption,
-    PartialOption,
-    ResultArgument,
-    SortOption,
-    WhereOption,
-    exit_status,
-)
-from cutcard.solver.core.errors import InputError
+from cutcard._commands.options import ForceOption, PartialOption, ResultArgument, SortOption, WhereOption, exit_status
 
 if TYPE_CHECKING:
     from cutcard.solver.core.parameters import Parameter
@@ -104,9 +96,7 @@ def plot(
     from cutcard.storage.replacing import replacing
 
     with exit_status(output):
-        if output.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise InputError(f"{output}: the name must end in .png, .svg or .pdf.")
-        check_target(output, force)
+        check_target(output, force, ".png", ".svg", ".pdf")
         options = {name: value for name, value in (("result", result), ("x", x), ("by", by)) if value is not None}
         figure = plot(chosen_cases(results, partial, where), **options, **given_flags(context))
         with replacing(output) as temporary:

@@ -1,5 +1,6 @@
 """Writing results as CSV, Parquet or .xlsx, some cases at a time and at full precision."""
 
+import csv
 import io
 import itertools
 import math
@@ -31,12 +32,10 @@ def export(
     Otherwise a row is a case. In CSV and Parquet it has a column for every cell; in a workbook each table has a sheet.
     """
     path, tables = as_path(path, "path"), with_case_axis(results)
-    if (suffix := path.suffix.lower()) not in (".csv", ".parquet", ".xlsx"):
-        raise InputError(f"{path}: the name must end in .csv, .parquet or .xlsx.")
-    check_target(path, force)
+    check_target(path, force, ".csv", ".parquet", ".xlsx")
     parts = frames(tables, result, every_cell=True, **options)
     with replacing(path) as temporary:
-        if suffix != ".xlsx":
+        if (suffix := path.suffix.lower()) != ".xlsx":
             (_csv if suffix == ".csv" else _parquet)(parts, temporary)
         elif _most_rows(tables, result) >= _SHEET_ROWS:
             raise _too_large_for_a_sheet()
@@ -50,11 +49,23 @@ def _most_rows(tables: xarray.Dataset, result: str | None) -> int:
     return max([tables.sizes[CASE], *(math.prod(each.shape[:-1]) for each in tables.data_vars.values())])
 
 
-def check_target(path: Path, force: bool) -> None:
+def check_target(path: Path | None, force: bool, *suffixes: str) -> None:
+    """Refuse a file that could not be written, before any work. Given no `suffixes`, any name will do."""
+    if path is None:
+        return
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise InputError(f"{path}: this file cannot have that ending. End the name with {' or '.join(suffixes)}.")
     if not path.parent.is_dir() or path.is_dir():
         raise InputError(f"{path}: no file can be written there. Give a file name in a folder that exists.")
     if path.exists() and not force:
         raise InputError(f"{path}: this file exists. Choose another name, or replace it with --force.")
+
+
+def save_rows(path: str | PathLike[str], rows: Iterable[Iterable[str]], force: bool) -> None:
+    """Write a small CSV file that cutcard itself reads back."""
+    check_target(path := as_path(path, "path"), force, ".csv")
+    with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
 
 
 def optional(module: str, extra: str) -> Any:

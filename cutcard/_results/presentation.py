@@ -1,7 +1,7 @@
 """What a game adds to `show`, `plot`, `export` and `doctor`."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal, NamedTuple
@@ -49,8 +49,8 @@ def presentation_of(game: str) -> Presentation:
     return import_module(f"cutcard._games.{game}.presentation").PRESENTATION
 
 
-def flag_groups(game: str, without: Iterable[str]) -> dict[str, list[Parameter]]:
-    left = {each.name: each for each in GAMES[game].parameters if each.name not in without}
+def flag_groups(game: str) -> dict[str, list[Parameter]]:
+    left = {each.name: each for each in GAMES[game].parameters}
     titles = presentation_of(game).flags
     groups = {title: [left.pop(name) for name in names.split() if name in left] for title, names in titles.items()}
     return {title: own if titles[title] else list(left.values()) for title, own in groups.items()}

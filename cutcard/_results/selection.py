@@ -3,7 +3,7 @@
 import operator
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,12 @@ def column(tables: xarray.Dataset, name: str) -> np.ndarray:
         return values
     distinct, which = np.unique(values, axis=0, return_inverse=True)
     return np.array([" ".join(map(str, row)) for row in distinct.tolist()], object)[which]
+
+
+def shared_values(tables: xarray.Dataset, names: Iterable[str]) -> dict[str, Any]:
+    """The value of each of these parameters that is the same in all the cases."""
+    values = {name: pandas.unique(column(tables, name)) for name in names if has_parameter(tables, name)}
+    return {name: each.tolist()[0] for name, each in values.items() if len(each) == 1}
 
 
 def varied(tables: xarray.Dataset) -> list[str]:

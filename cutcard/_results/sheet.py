@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import xarray
 
-from cutcard._results.export import check_target
-from cutcard._results.terminal import print_table, say
+from cutcard._results.terminal import print_table, say, signed
 from cutcard.jobs.version import __version__
-from cutcard.solver.core.errors import InputError
 from cutcard.storage.replacing import replacing
+
+_MOST_LABELS = 25
 
 
 class Grid(NamedTuple):
@@ -29,6 +30,13 @@ class Bars(NamedTuple):
     title: str
     labels: Sequence[str]
     heights: Sequence[float]
+
+    @classmethod
+    def of(cls, title: str, table: xarray.DataArray) -> "Bars":
+        """From values along an axis of signed numbers. Where those are many, only some get a label."""
+        step, numbers = len(table) // _MOST_LABELS + 1, table[table.dims[0]].values
+        labels = [signed(number) * (not place % step) for place, number in enumerate(numbers)]
+        return cls(title, labels, table.values.tolist())
 
     @property
     def scaled(self) -> list[tuple[float, float]]:
@@ -53,13 +61,6 @@ def print_sections(sections: Sequence[Section]) -> None:
             print_table(grid.header, grid.rows, left=grid.labels)
         for note in section.notes:
             say(note)
-
-
-def check_sheet_target(path: Path | None, force: bool) -> None:
-    if path and path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: a report is a web page. End the name with .html.")
-    if path:
-        check_target(path, force)
 
 
 def write_sheet(path: Path, title: str, subtitle: str, sections: Sequence[Section]) -> None:

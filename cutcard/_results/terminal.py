@@ -46,3 +46,7 @@ def number(value: float, digits: int = 6, sign: str = "+") -> str:
 
 def percent(share: float, sign: str = "", digits: int = 4) -> str:
     return "-" if share != share else f"{share:{sign}z.{digits}%}"
+
+
+def signed(amount: float) -> str:
+    return f"{amount:+g}" if amount else "0"

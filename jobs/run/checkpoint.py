@@ -30,7 +30,7 @@ _JOB = "job.npz"
 
 def job_folder(job: Job, output: Path) -> Path:
     """Another job or another version of the solver never looks here."""
-    digest = hashlib.sha256(f"{job.fingerprint()} {__version__}".encode()).hexdigest()
+    digest = hashlib.sha256(f"{job.fingerprint} {__version__}".encode()).hexdigest()
     return work_folder(output) / f"job-{digest[:24]}"
 
 
@@ -89,10 +89,8 @@ def status_of(output: Path) -> Status:
     running = is_claimed(output)
     if found := _latest(output):
         job, shards = found
-        done = np.zeros(job.case_count, bool)
-        for _, rows in shards.sound():
-            done[rows] = True
-        return Status(output, "running" if running else "stopped", int(done.sum()), job.case_count)
+        done = int(shards.done(job.case_count).sum())
+        return Status(output, "running" if running else "stopped", done, job.case_count)
     if running:
         return Status(output, "running", 0, 0)
     cases = count_cases(output)

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from cutcard.jobs.run.checkpoint import job_folder
 from cutcard.jobs.spec.job import Job
-from cutcard.jobs.spec.schema import result_bytes, tables_of
+from cutcard.jobs.spec.schema import groups_of, result_bytes, tables_of
 from cutcard.solver.core.errors import InputError
 from cutcard.storage.checksums import is_as_written
-from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import estimate_bytes
 from cutcard.storage.reader import read_attributes
 from cutcard.storage.work_folder import work_folder
@@ -56,7 +55,7 @@ def check_space(job: Job, output: Path) -> None:
 
 
 def _ragged_bytes(job: Job) -> int:
-    if not (wanted := [result for result in job.game.ragged_results if result.name in job.outputs]):
+    if not (wanted := groups_of(job)):
         return 0
     rows = job.sample(_CASES_SIZED)
     cases = job.cases(rows, check_size=True)
@@ -67,11 +66,11 @@ def _check_same_job(job: Job, output: Path) -> None:
     fix = "Choose another name, or replace it with --force (force=True in Python)."
     try:
         fingerprint = read_attributes(output).get("job_fingerprint")
-    except ResultFileError as error:
+    except InputError as error:
         raise InputError(
             f"{output}: this file exists, and is not a result that this cutcard can read. {fix}"
         ) from error
-    if fingerprint != job.fingerprint():
+    if fingerprint != job.fingerprint:
         raise InputError(f"{output}: this file holds the result of another job. {fix}")
     if not is_as_written(output):
         raise InputError(f"{output}: another program has changed this result, and what it added would be lost. {fix}")

@@ -50,8 +50,7 @@ def estimate(job: Job, output: Path | None, where: Where, force: bool = False) -
     if output:
         check_destination(job, output, force)
         check_space(job, output)
-        for _, rows in shards_of(job, job_folder(job, output)).sound():
-            done[rows] = True
+        done = shards_of(job, job_folder(job, output)).done(job.case_count)
     started = time.perf_counter()
     schedule = schedule_of(job)
     planning, size = time.perf_counter() - started, file_bytes(job)

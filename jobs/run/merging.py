@@ -31,5 +31,5 @@ def merge(
             devices.update(piece.devices)
         names = [name for code, name in SOLVED_BY.flags if code in backends]
         writer.attributes = provenance(job, ", ".join(names), ", ".join(sorted(devices)))
-        writer.attributes |= {"job": job.text, "job_fingerprint": job.fingerprint()}
+        writer.attributes |= {"job": job.text, "job_fingerprint": job.fingerprint}
     return caution_messages(job, cautions)

@@ -175,12 +175,9 @@ class Job:
         for message in self.game.cautions(self.listed.columns | self.sweep):
             caution(message)
 
+    @cached_property
     def fingerprint(self) -> str:
         """A hash that changes with any case or output, those of a CSV file included. Comments do not change it."""
-        return self._fingerprint
-
-    @cached_property
-    def _fingerprint(self) -> str:
         digest = hashlib.sha256(repr((self.game.name, self.outputs, self.listed.count)).encode())
         digest.update(repr(self.draws).encode() if self.draws else b"")
         for part in (sorted(self.listed.columns.items()), self.sweep.items()):
@@ -201,18 +198,14 @@ def as_column(parameter: Parameter, values: Sequence[Any]) -> np.ndarray:
     return np.array(values, dtype=parameter.dtype)
 
 
-def case_keys(game: Game, kept: Sequence[str] = ()) -> Mapping[str, Parameter]:
-    return _case_keys(game, tuple(kept))
-
-
 @lru_cache(maxsize=16)
-def _case_keys(game: Game, kept: tuple[str, ...]) -> Mapping[str, Parameter]:
+def case_keys(game: Game, kept: tuple[str, ...] = ()) -> Mapping[str, Parameter]:
     own = [Text(name, "", OWN_COLUMN) for name in kept]
     shorthand = (game.shorthand, game.shorthand.style) if game.shorthand else ()
     return {each.name: each for each in (NAME, *own, *shorthand, *game.parameters)}
 
 
-def find_parameter(game: Game, key: object, kept: Sequence[str] = ()) -> Parameter:
+def find_parameter(game: Game, key: object, kept: tuple[str, ...] = ()) -> Parameter:
     """What a key of a case means."""
     parameters = case_keys(game, kept)
     if not isinstance(key, str) or key not in parameters:

@@ -57,6 +57,11 @@ def one_case_job(game_name: str, case: Mapping[str, Any], outputs: object) -> Jo
     return job
 
 
+def complete_case(game_name: str, case: Mapping[str, Any]) -> Columns:
+    """The columns of one case, with its defaults and all that follows from its keys."""
+    return one_case_job(game_name, case, None).cases(np.arange(1))
+
+
 def _job(document: dict[str, Any], places: Places, folder: Path) -> Job:
     for key in document:
         with places.at(key=key):

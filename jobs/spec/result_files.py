@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from cutcard.solver.core.data_files import BETWEEN_CASES, DataFile
 from cutcard.solver.core.errors import InputError, show
-from cutcard.storage.errors import ResultFileError
 from cutcard.storage.layout import CASE
 from cutcard.storage.reader import open_dataset
 
@@ -18,30 +17,27 @@ MAX_CASES_READ = 20_000
 
 def read_result(parameter: DataFile, folder: Path, file: str, chosen: str | None) -> str:
     path = folder / file
-    try:
-        with open_dataset(path) as tables:
-            if tables.attrs["game"] != parameter.game:
-                raise InputError(
-                    f"{path}: these are results of the game {tables.attrs['game']}. "
-                    f"As a {parameter.name}, give those of the game {parameter.game}."
-                )
-            labels = _labels(tables)
-            rows = range(len(labels)) if chosen is None else [_row(path, labels, chosen.strip())]
-            if len(rows) > MAX_CASES_READ:
-                raise InputError(
-                    f"{path}: has {len(rows):,} cases, and the limit is {MAX_CASES_READ:,}. Name some, as in {file}#0."
-                )
-            wanted = [tables[name] for name in parameter.results if name in tables]
-            return BETWEEN_CASES.join(
-                parameter.with_result(
-                    f"{file}#{labels[row]}",
-                    f"{path}, case {row}",
-                    {str(each.name): (each[row] if CASE in each.dims else each).values for each in wanted},
-                )
-                for row in rows
+    with open_dataset(path) as tables:
+        if tables.attrs["game"] != parameter.game:
+            raise InputError(
+                f"{path}: these are results of the game {tables.attrs['game']}. "
+                f"As a {parameter.name}, give those of the game {parameter.game}."
             )
-    except ResultFileError as error:
-        raise InputError(str(error)) from error
+        labels = _labels(tables)
+        rows = range(len(labels)) if chosen is None else [_row(path, labels, chosen.strip())]
+        if len(rows) > MAX_CASES_READ:
+            raise InputError(
+                f"{path}: has {len(rows):,} cases, and the limit is {MAX_CASES_READ:,}. Name some, as in {file}#0."
+            )
+        wanted = [tables[name] for name in parameter.results if name in tables]
+        return BETWEEN_CASES.join(
+            parameter.with_result(
+                f"{file}#{labels[row]}",
+                f"{path}, case {row}",
+                {str(each.name): (each[row] if CASE in each.dims else each).values for each in wanted},
+            )
+            for row in rows
+        )
 
 
 def _labels(tables: "xarray.Dataset") -> list[str]:

@@ -10,9 +10,9 @@ from cutcard.jobs.spec.job import Job, case_keys
 from cutcard.jobs.version import __version__
 from cutcard.solver.core.backends import Backend
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.game import Game
+from cutcard.solver.core.game import Game, RaggedResult
 from cutcard.solver.core.parameters import Axis, Choice
-from cutcard.storage.layout import CASE, Dimension, Field, Group, Variable
+from cutcard.storage.layout import CASE, Dimension, Variable
 
 SOLVED_BY = Variable(
     "solved_by",
@@ -72,19 +72,8 @@ def reserved_names(game: Game) -> set[str]:
     return {CASE, *(each.name for each in named)}  # type: ignore[attr-defined]
 
 
-def groups_of(job: Job) -> list[Group]:
-    return [
-        Group(
-            result.name,
-            result.description,
-            tuple(
-                Field(each.name, each.dimension, each.description, np.dtype(each.dtype), each.flags)
-                for each in result.fields
-            ),
-        )
-        for result in job.game.ragged_results
-        if result.name in job.outputs
-    ]
+def groups_of(job: Job) -> list[RaggedResult]:
+    return [result for result in job.game.ragged_results if result.name in job.outputs]
 
 
 def provenance(job: Job, backend: str, device: str) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -27,7 +27,7 @@ def plain_name(header: str) -> str:
     return "t" if name == "10" else name
 
 
-def read_case_table(path: Path, game: Game, kept: Sequence[str] = (), sheet_name: str | None = None) -> Listed:
+def read_case_table(path: Path, game: Game, kept: tuple[str, ...] = (), sheet_name: str | None = None) -> Listed:
     keys = case_keys(game, kept)
     known = {plain_name(name) for name in keys}
     labels = [{plain_name(label) for label in each.axis.labels} for each in keys.values() if each.axis]
@@ -40,7 +40,7 @@ def read_case_table(path: Path, game: Game, kept: Sequence[str] = (), sheet_name
     return replace(cases_in(open_sheet(path, header_score, sheet_name), game, kept), path=path)
 
 
-def cases_in(sheet: Sheet, game: Game, kept: Sequence[str] = ()) -> Listed:
+def cases_in(sheet: Sheet, game: Game, kept: tuple[str, ...] = ()) -> Listed:
     header = sheet.header[1]
     if not any(True for _ in sheet.rows()):
         raise InputError(
@@ -95,7 +95,7 @@ def check_shape(sheet: Sheet, chunk: list[tuple[int, list[str]]], count: int) ->
                 raise InputError(f"{sheet.place(line)}: column {column + 1} has a value but no name. Name it.")
 
 
-def _sources(header: list[str], game: Game, kept: Sequence[str]) -> dict[Parameter, list[int]]:
+def _sources(header: list[str], game: Game, kept: tuple[str, ...]) -> dict[Parameter, list[int]]:
     """The columns that give each parameter: one, or for a list such as a shoe, one for each label."""
     keys, unread = {plain_name(name): each for name, each in case_keys(game, kept).items()}, {}
     keys |= {plain_name(name): case_keys(game, kept)[name] for name in kept}

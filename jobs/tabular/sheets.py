@@ -6,6 +6,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -100,11 +101,8 @@ def read_sheet(
 
 def _with_header(sheet: Sheet, header_score: Callable[[list[str]], int]) -> tuple[tuple[int, int], Sheet]:
     rows: list[Row] = []
-    try:
+    with suppress(InputError):  # Reading the sheet later says what is wrong.
         rows.extend(islice(sheet.all_rows(), _ROWS_OF_PROSE_SEARCHED if sheet.has_prose else _ROWS_SEARCHED))
-    except InputError:
-        if not rows:
-            return (0, 0), sheet  # reading it says what is wrong
     # With no known column, the widest row gives the most useful complaint.
     scores = [(score := header_score(cells), 0 if score else sum(map(bool, cells))) for _, cells in rows]
     if not rows:

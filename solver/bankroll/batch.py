@@ -12,7 +12,7 @@ from cutcard.solver.bankroll.rules import Method, Rules, groups, starts_of
 from cutcard.solver.bankroll.solution import Solved
 from cutcard.solver.bankroll.table import tables
 from cutcard.solver.betting.pieces import joined
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, Pieces
 
 # These run in NumPy on every back end.
 _WITHOUT_KERNELS = {
@@ -32,7 +32,7 @@ class BankrollSolver:
     def groups_per_batch(self) -> int:
         return self.kernels.tables_per_batch
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         follows = not OF_FINAL_WEALTH.isdisjoint(outputs)
         if not follows and POLICY.name not in outputs:
             found = self._solve_groups(cases, keep=False, with_moments=not _MOMENTS.isdisjoint(outputs))

@@ -1,12 +1,12 @@
 """The barreling game, as the layers above see it. It is a formula, and runs in NumPy on every back end."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import numpy as np
 
 from cutcard.solver.barrel.closed_form import equilibrium
 from cutcard.solver.barrel.parameters import PARAMETERS, by_street, complete
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, Pieces
 from cutcard.solver.core.game import Game, Result
 from cutcard.solver.core.parameters import Axis
 
@@ -23,7 +23,7 @@ _CELLS_PER_PIECE = 2**18
 class BarrelSolver:
     groups_per_batch = 1
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         count = len(cases["streets"])
         width = cases[STREET.name].shape[1] if STREET.name in cases else int(cases["streets"].max())
         for rows in np.array_split(np.arange(count), -(-count * width // _CELLS_PER_PIECE)):

@@ -7,18 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from cutcard.solver.core.parameters import Whole
+from cutcard.solver.core.parameters import OptionalWhole
 
 MAX_MONEY = 10**12
 
 
-class Chips(Whole):
-    dtype = np.float64
-
-    @property
-    def unset(self) -> float:
-        return math.nan if self.default is None else self.default
-
+class Chips(OptionalWhole):
     def parse(self, value: object) -> float:
         unlimited = self.also and isinstance(value, str) and value.lower() in ("inf", "none")
         return super().parse(math.inf if unlimited else value)

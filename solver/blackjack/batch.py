@@ -23,7 +23,7 @@ from cutcard.solver.blackjack.values.rounds import round_results
 from cutcard.solver.blackjack.values.run_out import is_tiny, may_run_out, short_dealer
 from cutcard.solver.blackjack.values.splits import split_values
 from cutcard.solver.blackjack.values.wager import average_wager
-from cutcard.solver.core.columns import Columns, distinct, equals, rows_of, take
+from cutcard.solver.core.columns import Columns, Pieces, distinct, equals, rows_of, take
 
 # A hand table takes about 100 kB, and 540 kB at most with one bet.
 _PLAYS_PER_REQUEST = 1024
@@ -35,8 +35,6 @@ _DISTRIBUTIONS_PER_PIECE = 16
 # A polynomial is so cheap that its batch has this many shoes for each one of an ordinary batch.
 _POLYNOMIAL_SHOES = 32
 _OF_FIXED_PLAYS = frozenset({"average_wager", *NET_WINS})
-
-Pieces = Iterator[tuple[np.ndarray, Columns]]
 
 
 @runtime_checkable

@@ -20,6 +20,7 @@ from cutcard.solver.core.parameters import (
     Choice,
     Flag,
     Odds,
+    OptionalWhole,
     Parameter,
     Share,
     TableFile,
@@ -36,9 +37,7 @@ MAX_OF_A_RANK = 16 * MAX_DECKS
 GIVE_DECKS = "Beside the shoe, give the decks that it was dealt from, as in decks = 6."
 
 
-class Decks(Whole):
-    dtype = np.float64
-
+class Decks(OptionalWhole):
     @property
     def unset(self) -> float:
         return math.nan
@@ -267,8 +266,8 @@ def complete(cases: Columns) -> Columns:
     from_decks = np.broadcast_to(from_decks.astype(np.int32), one_deck.shape)
     shoes = cases["shoe"].copy() if has_shoe.all() else np.where(has_shoe[:, None], cases["shoe"], from_decks)
     full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks) if np.isnan(decks).any() else from_decks
-    if (too_many := (shoes > full_shoes) & np.isfinite(decks)[:, None]).any():
-        refuse_where(too_many.any(axis=1), "shoe has more of a rank than decks holds. Give more decks.")
+    too_many = (shoes > full_shoes).any(axis=1) & np.isfinite(decks)
+    refuse_where(too_many, "shoe has more of a rank than decks holds. Give more decks.")
     if (removes := ~equals(cases["remove"], "")).any():
         shoes -= for_each_row(card_counts, cases["remove"])
         for index in np.flatnonzero(removes & ((shoes.min(axis=1) < 0) | ~shoes.any(axis=1))).tolist():

@@ -1,12 +1,18 @@
 """Cases as columns. Most parameters are the same throughout a batch, and such a column holds its value only once."""
 
 import math
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 # Arrays by name, each with a row per case.
 Columns = dict[str, np.ndarray]
+# One row of them.
+Case = Mapping[str, Any]
+# The indices of some cases, and their results; for each part of a batch in turn.
+Pieces = Iterator[tuple[np.ndarray, Columns]]
 
 
 def repeated(first_row: np.ndarray, count: int) -> np.ndarray:
@@ -71,6 +77,12 @@ def equal_rows(*keys: np.ndarray) -> list[np.ndarray]:
     """The cases of each distinct row of the keys, in the order of `distinct`."""
     place = distinct(*keys)[1]
     return np.split(place.argsort(kind="stable"), np.bincount(place).cumsum()[:-1])
+
+
+def checksums(*keys: np.ndarray) -> np.ndarray:
+    """A number for each case that depends only on its row of the keys, and not on the other cases."""
+    sample, place = distinct(*keys)
+    return np.array([zlib.crc32(repr([key[row : row + 1].tolist() for key in keys]).encode()) for row in sample])[place]
 
 
 def _whole_numbers(key: np.ndarray) -> np.ndarray:

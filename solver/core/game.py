@@ -1,13 +1,13 @@
 """What a game tells the layers above it."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from cutcard.solver.core.backends import THROUGH_CUPY, Backend, GpuUse, Work
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, Pieces
 from cutcard.solver.core.given import Given
 from cutcard.solver.core.parameters import Axis, Parameter, Shorthand
 
@@ -68,7 +68,7 @@ class Solver(Protocol):
     def groups_per_batch(self) -> int:
         """How many groups of cases that share work a batch should have at most."""
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         """Yield (indices into `cases`, their results) in pieces of bounded size. Safe to call from many threads."""
 
 

@@ -157,6 +157,11 @@ class Number(Parameter):
     def allowed(self) -> str:
         return f"a number from {self.lowest} to {self.highest}"
 
+    @property
+    def unset(self) -> float:
+        """Where there is no default, NaN stands for a key that was left out."""
+        return math.nan if self.default is None else self.default
+
     def accepts(self, number: float) -> bool:
         return self.lowest <= number <= self.highest
 
@@ -173,15 +178,7 @@ class Number(Parameter):
         return self.parse(number_or_text(text))
 
 
-class OptionalNumber(Number):
-    """Where it has no default, NaN stands for a key that was left out."""
-
-    @property
-    def unset(self) -> float:
-        return math.nan if self.default is None else self.default
-
-
-class Share(OptionalNumber):
+class Share(Number):
     @property
     def allowed(self) -> str:
         example = 0.75 if self.accepts(0.75) else 0.05
@@ -228,7 +225,7 @@ class Whole(Number):
         return number == self.also or (super().accepts(number) and number.is_integer())
 
 
-class OptionalWhole(Whole, OptionalNumber):
+class OptionalWhole(Whole):
     dtype = np.float64
 
 

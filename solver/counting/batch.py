@@ -12,10 +12,10 @@ from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.side_bets.bets import bet_of
 from cutcard.solver.blackjack.side_bets.parameters import pay_tables
 from cutcard.solver.blackjack.strategy.charts import ROWS
-from cutcard.solver.core.columns import Columns, distinct, take
+from cutcard.solver.core.columns import Case, Columns, Pieces, equal_rows, take
 from cutcard.solver.core.game import Solver
 from cutcard.solver.counting import choosing, efficiency, net_wins, side_bets
-from cutcard.solver.counting.bets import Case, span_of
+from cutcard.solver.counting.bets import span_of
 from cutcard.solver.counting.dealing import Dealing
 from cutcard.solver.counting.indices import Index, Indices, as_tables
 from cutcard.solver.counting.kernels.interface import Kernels
@@ -46,7 +46,7 @@ Results = dict[str, Any]
 
 def setting_keys(cases: Columns) -> list[np.ndarray]:
     """Columns that are equal where cases share their setting."""
-    return [column for name in _SHARED for column in np.reshape(cases[name], (len(cases[name]), -1)).T]
+    return [cases[name] for name in _SHARED]
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,8 @@ class CountingSolver:
     trip: Callable[[], Solver]
     groups_per_batch = 1
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
-        sample, setting_of = distinct(*setting_keys(cases))
-        for place in range(len(sample)):
-            rows = np.flatnonzero(setting_of == place)
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
+        for rows in equal_rows(*setting_keys(cases)):
             own: list[Case] = [{name: column[row] for name, column in cases.items()} for row in rows]
             depths = max(int(case["cards_dealt"]) + Seating.of(case).most_cards_seen for case in own)
             dealing = Dealing(Setting(take(cases, rows[:1]), depths, self.kernels), {*map(Seating.of, own)})
@@ -112,13 +110,8 @@ class _SharedWork:
                 if chances:
                     shared["net_win_prob"] = chances.at(shoe.table, shoe.cards_dealt, by_count, cases[0]["net_win"])
                 for part in np.array_split(sharing, len(sharing) // _CASES_PER_PIECE + 1):
-                    yield (
-                        part,
-                        [
-                            self._case_results(cases[at], rounds, by_count, shared | _worth_results(worths[at]))
-                            for at in part
-                        ],
-                    )
+                    own = ((cases[at], shared | _worth_results(worths[at])) for at in part)
+                    yield part, [self._case_results(case, rounds, by_count, known) for case, known in own]
 
     def _case_results(self, case: Case, rounds: Rounds, by_count: ByCount, shared: Results) -> Results:
         results = shared | bet_results(case, by_count)

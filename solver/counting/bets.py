@@ -4,16 +4,12 @@ With m and s the mean and standard deviation of a round, the best ramp has the g
 and the mean square at a count. The best bet there is k * e / v for one number k, held between 1 and the spread.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
+from cutcard.solver.core.columns import Case
 from cutcard.solver.counting.ramps import Steps
 from cutcard.solver.counting.rounds import ByCount
 
-# The parameters of one case.
-Case = Mapping[str, Any]
 _MOST_RAMPS_TRIED = 5000
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutcard.solver.core.columns import Case
 from cutcard.solver.counting import best_indices
 from cutcard.solver.counting.best_indices import Gains
-from cutcard.solver.counting.bets import Case, ramp_in_units, span_of
+from cutcard.solver.counting.bets import ramp_in_units, span_of
 from cutcard.solver.counting.dealing import Dealing
 from cutcard.solver.counting.indices import SEARCHED, Index, unpacked
 from cutcard.solver.counting.seating import Seating

@@ -1,6 +1,5 @@
 """Counting, as the layers above see it."""
 
-import zlib
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache, partial
@@ -10,7 +9,7 @@ import numpy as np
 from cutcard.solver.blackjack import game as blackjack
 from cutcard.solver.blackjack.systems import tags_for_bets, whole_tags
 from cutcard.solver.core.backends import Backend, Work, select_processor
-from cutcard.solver.core.columns import Columns, distinct
+from cutcard.solver.core.columns import Columns, checksums, distinct
 from cutcard.solver.core.errors import CaseError
 from cutcard.solver.core.game import Game
 from cutcard.solver.counting import parameters
@@ -42,10 +41,7 @@ def solver_for(backend: Backend) -> CountingSolver:
 
 
 def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
-    keys = setting_keys(cases)
-    sample, setting_of = distinct(*keys)
-    hashes = np.array([zlib.crc32(repr([key[row] for key in keys]).encode()) for row in sample])
-    return np.zeros(len(setting_of), np.int8), hashes[setting_of]
+    return np.zeros(len(cases["shoe"]), np.int8), checksums(*setting_keys(cases))
 
 
 def check_cases(cases: Columns, outputs: Collection[str]) -> None:

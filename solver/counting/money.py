@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cutcard.solver.counting.bets import Case, counts_played, playable_ramp, ramp_in_units
+from cutcard.solver.core.columns import Case
+from cutcard.solver.counting.bets import counts_played, playable_ramp, ramp_in_units
 from cutcard.solver.counting.rounds import ByCount
 
 # So many lower stakes are tried as the unit, where the rounded bets would pass max_risk.

@@ -30,7 +30,6 @@ from cutcard.solver.core.given import Given
 from cutcard.solver.core.parameters import (
     Choice,
     Number,
-    OptionalNumber,
     OptionalWhole,
     Parameter,
     Share,
@@ -54,7 +53,7 @@ _MOST_MONEY, _MOST_LEVEL, _MOST_TAG = 10**12, 4, 20
 _LEAST_STAKE = 5
 
 
-class Money(OptionalNumber):
+class Money(Number):
     def accepts(self, number: float) -> bool:
         return number == self.default or super().accepts(number)
 
@@ -138,7 +137,7 @@ class FiniteDecks(blackjack.Decks):
 # Those of blackjack that counting has no use for, since a chart plays every hand. They are given their defaults.
 _UNUSED = [each for each in blackjack.PARAMETERS if each.name in ("remove", "split_strategy", "split_method")]
 RULES = tuple(each for each in blackjack.PARAMETERS if each not in _UNUSED and each.name not in ("decks", "strategy"))
-CARDS_DEALT = OptionalNumber(
+CARDS_DEALT = Number(
     "cards_dealt",
     None,
     "the place of the cut card: a round starts while fewer cards than this are gone",
@@ -165,7 +164,7 @@ PARAMETERS: tuple[Parameter, ...] = (
     CARDS_DEALT,
     blackjack.PENETRATION,
     DECK_ESTIMATE,
-    OptionalNumber(
+    Number(
         "start_count",
         None,
         "the running count of a fresh shoe. By default it is the usual one, such as 4 - 4 x decks for KO",
@@ -232,7 +231,7 @@ PARAMETERS: tuple[Parameter, ...] = (
         "rounds_per_hour", 100, "rounds dealt in an hour, including those that you watch without betting", 1, 100_000
     ),
     Share("risk", 0.05, "the risk of ruin for which the bankroll needed is reported", 1e-09, 0.99),
-    OptionalNumber("hours", None, "the length of a trip, whose chances are then worked out", 0.01, 10_000),
+    Number("hours", None, "the length of a trip, whose chances are then worked out", 0.01, 10_000),
     Money(
         "trip_bankroll", None, "the money that you take on that trip. By default it is the bankroll", 0.01, _MOST_MONEY
     ),

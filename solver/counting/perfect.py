@@ -16,8 +16,8 @@ from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.routing import FEWEST_SHOES
 from cutcard.solver.blackjack.side_bets.cards import by_value
 from cutcard.solver.blackjack.values.insurance import insurance_gains
-from cutcard.solver.core.columns import take
-from cutcard.solver.counting.bets import Case, span_of
+from cutcard.solver.core.columns import Case, take
+from cutcard.solver.counting.bets import span_of
 from cutcard.solver.counting.dealing import Dealing
 from cutcard.solver.counting.drawn_shoes import draw_shoes
 from cutcard.solver.counting.results import OF_PERFECT

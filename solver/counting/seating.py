@@ -5,11 +5,12 @@ more cards. A hand that sees k more is worth the mean of a lone hand's value ove
 """
 
 import math
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
+from cutcard.solver.core.columns import Case
 from cutcard.solver.counting.states import States
 
 MOST_PLAYERS, MOST_HANDS = 6, 3
@@ -25,7 +26,7 @@ class Seating(NamedTuple):
     leave_count: float = -math.inf
 
     @classmethod
-    def of(cls, case: Mapping[str, Any]) -> "Seating":
+    def of(cls, case: Case) -> "Seating":
         counts = (-math.inf if math.isnan(case[name]) else float(case[name]) for name in ("hands_from", "leave_count"))
         return cls(int(case["players"]), int(case["seat"]), int(case["hands"]), *counts)
 

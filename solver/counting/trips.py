@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cutcard.solver.betting.distribution import LEVELS
+from cutcard.solver.core.columns import Case
 from cutcard.solver.core.game import Solver
-from cutcard.solver.counting.bets import Case
 from cutcard.solver.trip import parameters
 from cutcard.solver.trip.wager import Money, State, packed
 

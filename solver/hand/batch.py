@@ -1,6 +1,6 @@
 """Solving queries. Those with the same rules and the same upcard share a call of the kernels, whatever their shoes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 
@@ -28,7 +28,7 @@ from cutcard.solver.blackjack.strategy.fixed import strategies_of, strategy_keys
 from cutcard.solver.blackjack.values.run_out import is_tiny, short_cells
 from cutcard.solver.blackjack.values.splits import split_values
 from cutcard.solver.core.cancel import check_stop
-from cutcard.solver.core.columns import Columns, distinct, equal_rows, take
+from cutcard.solver.core.columns import Columns, Pieces, distinct, equal_rows, take
 from cutcard.solver.core.errors import blaming
 from cutcard.solver.hand.options import ACTIONS, Hand, Offer, Options
 from cutcard.solver.hand.parameters import first_ranks
@@ -55,7 +55,7 @@ class HandSolver:
     # Among more queries, more are alike, and so need the same few hands.
     groups_per_batch = 2048
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         for rows in _by_rules(cases):
             values = _Queries(self.kernels, take(cases, rows)).values(
                 not {"split_ev", "best_action"}.isdisjoint(outputs)

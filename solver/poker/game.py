@@ -1,7 +1,7 @@
 """Poker, as the layers above see it."""
 
 import hashlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import cast
@@ -10,7 +10,7 @@ import numpy as np
 
 from cutcard.gpu_kernels.runtime.device import Gpu
 from cutcard.solver.core.backends import Backend, GpuUse
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, Pieces
 from cutcard.solver.core.game import Game
 from cutcard.solver.poker import cfr
 from cutcard.solver.poker.cases import cautions, complete, settle
@@ -31,7 +31,7 @@ class PokerSolver:
     def groups_per_batch(self) -> int:
         return self.kernels.spots_per_batch
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         members: dict[Spot, list[int]] = {}
         for index, spot in enumerate(spots_of(cases)):
             members.setdefault(spot, []).append(index)

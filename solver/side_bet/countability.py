@@ -4,7 +4,7 @@ The bet's edge in each state is exact. Rounds start where those of the main game
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from cutcard.solver.blackjack.side_bets.bets import bet_of
 from cutcard.solver.blackjack.side_bets.cards import by_value, deck_of
 from cutcard.solver.blackjack.side_bets.deals import deals_of
 from cutcard.solver.blackjack.systems import Count, correlation
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Case, Columns
 from cutcard.solver.counting import parameters as counting
 from cutcard.solver.counting import side_bets
 from cutcard.solver.counting.drawn_shoes import draw_shoes
@@ -29,7 +29,6 @@ from cutcard.solver.side_bet.tags import best_tags, card_tags
 # Of the tags that correlate best with the effects of removal, so many are valued exactly.
 _TAGS_TRIED = 3
 COUNTS = range(-30, 31)
-Case = Mapping[str, Any]
 
 
 class _Shoe(NamedTuple):

@@ -1,7 +1,6 @@
 """A side bet, as the layers above see it."""
 
-import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from cutcard.solver.blackjack.side_bets.bets import bet_of
 from cutcard.solver.blackjack.side_bets.cards import CARDS
 from cutcard.solver.blackjack.side_bets.deals import deals_of
 from cutcard.solver.blackjack.side_bets.parameters import pay_tables
-from cutcard.solver.core.columns import Columns, distinct, equal_rows, take
+from cutcard.solver.core.columns import Columns, Pieces, checksums, equal_rows, take
 from cutcard.solver.core.game import Game, Result
 from cutcard.solver.core.parameters import Axis
 from cutcard.solver.counting.side_bets import COUNTED
@@ -60,7 +59,7 @@ RESULTS = (
 class SideBetSolver:
     groups_per_batch = 16
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         for rows in equal_rows(*_shared(cases)):
             yield rows, _results(take(cases, rows), set(outputs))
 
@@ -114,9 +113,7 @@ def _counted(cases: Columns, pays: np.ndarray, effects: np.ndarray, outputs: set
 
 
 def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
-    sample, group_of = distinct(*(keys := _shared(cases)))
-    hashes = np.array([zlib.crc32(repr([key[row : row + 1].tolist() for key in keys]).encode()) for row in sample])
-    return np.zeros(len(group_of), np.int8), hashes[group_of]
+    return np.zeros(len(cases["shoe"]), np.int8), checksums(*_shared(cases))
 
 
 SIDE_BET = Game(

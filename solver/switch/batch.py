@@ -1,6 +1,6 @@
 """Solving cases of Switch on blackjack's kernels."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ from cutcard.solver.blackjack.strategy.charts import ROWS
 from cutcard.solver.blackjack.strategy.fixed import strategies_of
 from cutcard.solver.blackjack.values.rounds import first_options
 from cutcard.solver.blackjack.values.splits import split_values
-from cutcard.solver.core.columns import Columns, equal_rows, take
+from cutcard.solver.core.columns import Columns, Pieces, equal_rows, take
 
 _EVERY_HAND = np.arange(OPENING_COUNT)
 _HAND_CARDS = np.eye(10, dtype=np.int32)[FIRST_CARD] + np.eye(10, dtype=np.int32)[SECOND_CARD]
@@ -36,7 +36,7 @@ class SwitchSolver:
     kernels: Kernels
     groups_per_batch = 1
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         """Cases that differ only in their cards share all the work."""
         for rows in equal_rows(cases["shoe"], *(cases[name] for name in RULE_COLUMNS)):
             case = take(cases, rows[-1:])

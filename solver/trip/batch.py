@@ -11,7 +11,7 @@ import numpy as np
 from cutcard.solver.betting.distribution import Distribution
 from cutcard.solver.betting.pieces import joined
 from cutcard.solver.betting.tables import TooLargeError
-from cutcard.solver.core.columns import Columns
+from cutcard.solver.core.columns import Columns, Pieces
 from cutcard.solver.trip.by_round import by_round
 from cutcard.solver.trip.endless import ending_of
 from cutcard.solver.trip.results import DISTRIBUTION, STATE
@@ -47,7 +47,7 @@ class TripSolver:
     def groups_per_batch(self) -> int:
         return self.kernels.tables_per_batch
 
-    def solve(self, cases: Columns, outputs: Collection[str]) -> Iterator[tuple[np.ndarray, Columns]]:
+    def solve(self, cases: Columns, outputs: Collection[str]) -> Pieces:
         needs = Needs.of(outputs)
         every = list(groups(cases))
         by_table = (

@@ -10,7 +10,7 @@ from cutcard.solver.betting.money import MAX_MONEY, Chips
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.core.errors import CaseError, InputError
 from cutcard.solver.core.given import Given
-from cutcard.solver.core.parameters import Choice, Flag, Number, NumberList, OptionalNumber
+from cutcard.solver.core.parameters import Choice, Flag, Number, NumberList
 from cutcard.solver.trip.ramp_money import money_of_ramps
 from cutcard.solver.trip.table_files import Ratio, StatesFile
 from cutcard.solver.trip.wager import MAX_OUTCOME, from_lists, unpacked
@@ -83,7 +83,7 @@ PARAMETERS = (
         },
     ),
     Chips("flat_bet", None, "the stake of flat betting, which by default is min_bet", 1, MAX_MONEY),
-    OptionalNumber(
+    Number(
         "base_bet", None, "the unit of a bet ramp. By default it is the table's own, or else min_bet", 0.01, MAX_MONEY
     ),
     Number("kelly_fraction", 1.0, "the share of the Kelly stake that Kelly betting makes", 0, 10),

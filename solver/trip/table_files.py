@@ -9,14 +9,14 @@ import numpy as np
 
 from cutcard.solver.core.data_files import DataFile, Record
 from cutcard.solver.core.errors import InputError, show
-from cutcard.solver.core.parameters import OptionalNumber, Text, as_number
+from cutcard.solver.core.parameters import Number, Text, as_number
 from cutcard.solver.trip.wager import MAX_OUTCOME, ONLY_STATE, Money, State, check_total, packed
 
 MAX_STATES = 1000
 _RATIO = re.compile(r"([+-]?\d{1,15}) *(?:/|:|to) *([1-9]\d{0,14})", re.IGNORECASE | re.ASCII)
 
 
-class Ratio(OptionalNumber):
+class Ratio(Number):
     """A number that may be written as 18/38 or -1:2."""
 
     def parse(self, value: object) -> float:

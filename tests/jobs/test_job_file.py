@@ -182,4 +182,4 @@ def test_a_dict_may_hold_numpy_values_and_is_stored_as_toml(tmp_path):
     sweep |= {"hit_soft_17": (np.True_,), "decks": None}
     job = job_from_dict({"game": "blackjack", "sweep": sweep})
     assert cases_of(tmp_path, job.text)["max_hands"] == [2, 3]
-    assert read_job(tmp_path / "job.toml").fingerprint() == job.fingerprint()
+    assert read_job(tmp_path / "job.toml").fingerprint == job.fingerprint

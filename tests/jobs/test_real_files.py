@@ -161,7 +161,7 @@ def test_a_job_file_in_another_case_and_encoding(tmp_path):
     (tmp_path / "job.toml").write_bytes(text.encode("utf-16"))
     plain = {"name": "True", "hit_soft_17": True, "surrender": "late"}
     expected = job_from_dict({"game": "blackjack", "outputs": ["round_ev"], "case": [plain]})
-    assert read_job(tmp_path / "job.toml").fingerprint() == expected.fingerprint()
+    assert read_job(tmp_path / "job.toml").fingerprint == expected.fingerprint
 
 
 @pytest.mark.parametrize("label", ["™", "Café \u200b", "\x1b[2J", "澳门", "£5 “x”"])

@@ -11,7 +11,7 @@ import pytest
 import xarray
 
 import cutcard
-from cutcard.storage.errors import ResultFileError
+from cutcard.solver.core.errors import InputError
 from cutcard.storage.shielded_file import ShieldedFile
 from tests.support.command import cutcard_command, python
 
@@ -56,7 +56,7 @@ def test_numbers_are_checked_as_they_are_used(tmp_path):
         values, shares = (file[name].id.get_offset() + 200_000 for name in ("value", "policy/fraction"))
     with cutcard.load(damaged := zeroed(path, values)) as tables:
         assert tables.value[0] == 2
-        with pytest.raises(ResultFileError, match="is damaged"):
+        with pytest.raises(InputError, match="is damaged"):
             tables.value.load()
     done = cutcard_command("export", damaged, "-o", "out.csv", cwd=tmp_path)
     assert (done.returncode, "is damaged" in done.stderr, "Traceback" in done.stderr) == (2, True, False)

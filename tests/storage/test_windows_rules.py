@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 import cutcard
+from cutcard.solver.core.errors import InputError
 from cutcard.storage import work_folder
-from cutcard.storage.errors import ResultFileError
 
 
 def job(pot):
@@ -40,7 +40,7 @@ def test_a_loaded_result_can_be_replaced_and_never_shows_another_job(out):
     cutcard.run(job(1), out)
     assert first.pot.values.tolist() == [1, 2]
     cutcard.run(job(5), out, force=True)
-    with pytest.raises(ResultFileError, match="Load it again"):
+    with pytest.raises(InputError, match="Load it again"):
         first.ev_hero.load()
 
 

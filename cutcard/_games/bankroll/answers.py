@@ -5,13 +5,14 @@ from typing import Any
 
 import xarray
 
+from cutcard._games.bankroll.commands import BankrollQuestion
 from cutcard._games.bankroll.views import policy_grid, print_policy
 from cutcard._results.frames import named
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.selection import with_case_axis
 from cutcard._results.terminal import say
 from cutcard.solver.bankroll.game import BANKROLL
+from cutcard.solver.core.errors import InputError
 
 # A larger deck's policy would not fit a screen, and takes far more memory than its value.
 _MOST_OF_A_COLOUR = 52
@@ -21,13 +22,18 @@ def _has_policy(red: int, black: int) -> bool:
     return max(red, black) <= _MOST_OF_A_COLOUR
 
 
-def answer(case: dict[str, Any], wealth: float | None, solving: Solving, as_json: bool) -> None:
+def answer(case: dict[str, Any], asked: BankrollQuestion) -> None:
+    if asked.chances is not None:
+        raise InputError(
+            "bankroll is the game of betting on red and black cards. For a repeated bet with chances of your own, "
+            "use trip, as in: cutcard trip --chances 0.6,0.4"
+        )
     outputs = list(BANKROLL.default_outputs)
     if _has_policy(case.get("red", 0), case.get("black", 0)):
         outputs.append("policy")
-    result = solving.solve("bankroll", case, outputs)
-    if not as_json:
-        _print_answer(result, wealth)
+    result = asked.solve("bankroll", case, outputs)
+    if not asked.as_json:
+        _print_answer(result, asked.wealth)
         return
     own = {}
     if _has_policy(result.red.item(), result.black.item()):

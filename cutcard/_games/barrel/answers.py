@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from cutcard._games.barrel.commands import BarrelQuestion
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.terminal import number, print_table, say
 
 
-def answer(case: dict[str, Any], solving: Solving, as_json: bool) -> None:
-    result = solving.solve("barrel", case)
-    if as_json:
+def answer(case: dict[str, Any], asked: BarrelQuestion) -> None:
+    result = asked.solve("barrel", case)
+    if asked.as_json:
         print_json(as_dict(result, {}))
         return
     say(f"The hero's value is {result.ev_hero.item():.12g}, of a pot of {result.pot.item():g}.")

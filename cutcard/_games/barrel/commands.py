@@ -1,25 +1,19 @@
 """The command `barrel`."""
 
+from dataclasses import dataclass, field
+
 import typer
 
-from cutcard._commands.flags import game_flags, given_flags
-from cutcard._commands.options import ForceOption, JsonOption, OutputOption, ThreadsOption, exit_status
+from cutcard._commands.options import BackendOption
+from cutcard._commands.question import Question, add_question
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=game_flags("barrel"))(barrel)
+    add_question(app, "barrel", BarrelQuestion)
 
 
-def barrel(
-    context: typer.Context,
-    threads: ThreadsOption = None,
-    as_json: JsonOption = False,
-    output: OutputOption = None,
-    force: ForceOption = False,
-) -> None:
+@dataclass
+class BarrelQuestion(Question):
     """A toy poker game, solved by a formula: the nuts or a bluff bets street after street against a bluff-catcher."""
-    from cutcard._games.barrel.answers import answer
-    from cutcard._results.question import Solving
 
-    with exit_status(output):
-        answer(given_flags(context), Solving("numpy", threads, output, force), as_json)
+    backend: BackendOption = field(default="numpy", init=False)

@@ -1,25 +1,24 @@
 """The answers to `cutcard blackjack`, in words or as JSON."""
 
 import math
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xarray
 
 from cutcard._games.blackjack.chart_costs import Departure, chart_departures
+from cutcard._games.blackjack.commands import BlackjackQuestion
 from cutcard._games.blackjack.hands import explain_split, insurance, values_in
 from cutcard._games.blackjack.report import RISK_OUTPUTS, risk_figures, write_report
 from cutcard._games.blackjack.rule_words import HOLE_CARD_WORDS
-from cutcard._games.blackjack.rules import PLAY_WORDS, format_rules
-from cutcard._games.blackjack.saved_charts import check_csv_target, save_chart
+from cutcard._games.blackjack.rules import format_rules, play_words
+from cutcard._games.blackjack.saved_charts import save_chart
 from cutcard._games.blackjack.views import print_chart
+from cutcard._results.export import check_target
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.selection import with_case_axis
-from cutcard._results.sheet import check_sheet_target
 from cutcard._results.terminal import number, print_table, say
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.solver.blackjack.cards import ACE, RANKS
 from cutcard.solver.blackjack.game import BLACKJACK
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
@@ -29,74 +28,67 @@ from cutcard.solver.blackjack.values.explain import SecondCards
 from cutcard.solver.core.errors import InputError
 
 
-class RoundQuestion(NamedTuple):
-    """What is asked beside the house edge and the chart."""
+def answer(case: dict[str, Any], asked: BlackjackQuestion) -> None:
+    case["rules"] = asked.rules
+    if asked.sheet is not None:
+        if not case.get("strategy", "").lower().endswith(".xlsx"):
+            raise InputError("--sheet names a sheet of a workbook. Give one, as in --strategy charts.xlsx.")
+        case["strategy"] += f"#{asked.sheet}"
+    for name in ("save_chart", "report", "risk", "penetration", "side_bet"):
+        if getattr(asked, name) and asked.hand is not None:
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"{flag} is for the whole game, and --hand asks about one hand. Keep one of them.")
+    if asked.hand is not None and asked.upcard is not None:
+        _answer_hand(case, asked.hand, asked.upcard, asked)
+    elif any((asked.hand, asked.upcard, asked.explain, asked.after_split, asked.free_bet, asked.doubled)):
+        raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
+    else:
+        _answer_round(case, asked)
 
-    as_json: bool
-    with_risk: bool
-    chart_file: Path | None
-    report: Path | None
-    # For the report.
-    penetration: str | None
-    side_bets: list[str]
 
-
-def answer_round(case: dict[str, Any], asked: RoundQuestion, solving: Solving) -> None:
-    check_sheet_target(asked.report, solving.force)
-    if asked.chart_file:
-        check_csv_target(asked.chart_file, solving.force)
-    if not asked.report and (asked.penetration or asked.side_bets):
+def _answer_round(case: dict[str, Any], asked: BlackjackQuestion) -> None:
+    check_target(asked.report, asked.force, ".html", ".htm")
+    check_target(asked.save_chart, asked.force, ".csv")
+    if not asked.report and (asked.penetration or asked.side_bet):
         raise InputError("--penetration and --side-bet are for the sheet. Add --report sheet.html.")
-    cut = {"penetration": PENETRATION.parse_text(asked.penetration)} if asked.penetration else {}
+    if asked.penetration:
+        PENETRATION.parse_text(asked.penetration)  # A mistake in it must show before any file is written.
     departures = None if case.get("strategy", "optimal") in STRATEGIES else chart_departures(**case)
     outputs = list(BLACKJACK.default_outputs)
-    if asked.with_risk or asked.as_json:
+    if asked.risk or asked.as_json:
         # Without the decks, the variance of bonuses in suits is not known. JSON then has null for it.
-        has_variance = (
-            asked.with_risk or one_case_job("blackjack", case, None).cases(np.arange(1))["suit_decks"][0] >= 0
-        )
+        has_variance = asked.risk or complete_case("blackjack", case)["suit_decks"][0] >= 0
         outputs += RISK_OUTPUTS if has_variance else ["average_wager"]
-    result = solving.solve("blackjack", case, outputs)
-    if asked.chart_file:
-        save_chart(result, asked.chart_file, force=solving.force)
+    result = asked.solve("blackjack", case, outputs)
+    if asked.save_chart:
+        save_chart(result, asked.save_chart, force=asked.force)
     if asked.report:
-        write_report(asked.report, case, result, cut, asked.side_bets, solving.unsaved)
+        write_report(asked.report, case, result, asked.unsaved)
     if not asked.as_json:
         _print_round(result, departures)
         return
-    answer = as_dict(
-        result, {"house_edge": -result.round_ev.item(), "rules": format_rules(result)} | risk_figures(result)
-    )
+    own = {"house_edge": -result.round_ev.item(), "rules": format_rules(result)} | risk_figures(result)
     if departures is not None:
-        answer["departures"] = [each._asdict() for each in departures]
-    print_json(answer)
+        own["departures"] = [each._asdict() for each in departures]
+    print_json(as_dict(result, own))
 
 
-def answer_hand(
-    case: dict[str, Any], hand: str, upcard: str, state: dict[str, Any], explain: bool, solving: Solving, as_json: bool
-) -> None:
-    """`state` has the arguments of `hand_values` that say how the hand came about."""
-    cards, is_split = parse_cards(hand, "the hand"), state["after_split"] or state["free_bet"]
-    if explain and is_split:
+def _answer_hand(case: dict[str, Any], hand: str, upcard: str, asked: BlackjackQuestion) -> None:
+    cards, is_split = parse_cards(hand, "the hand"), asked.after_split or asked.free_bet
+    if asked.explain and is_split:
         raise InputError("--explain lays out a whole split, from its first two cards. Leave out --after-split.")
-    values = values_in(solving.solve("hand", case | state | {"hand": hand, "upcard": upcard}))
-    sequences = explain_split(hand, upcard, backend=solving.backend, **case) if explain else []
+    state = {"after_split": asked.after_split, "free_bet": asked.free_bet, "doubled": asked.doubled}
+    values = values_in(asked.solve("hand", case | state | {"hand": hand, "upcard": upcard}))
+    sequences = explain_split(hand, upcard, backend=asked.backend, **case) if asked.explain else []
     is_offered = len(cards) == 2 and not is_split and parse_cards(upcard, "the upcard") == (ACE,)
     side_bet = insurance(hand, **case) if is_offered else {}
-    if not as_json:
-        notes = f" after splitting {RANKS[cards[0]]}s" * is_split + " with a free bet" * state["free_bet"]
-        notes += f", {TIMES_DOUBLED[state['doubled']]}," * bool(state["doubled"])
+    if not asked.as_json:
+        notes = f" after splitting {RANKS[cards[0]]}s" * is_split + " with a free bet" * asked.free_bet
+        notes += f", {TIMES_DOUBLED[asked.doubled]}," * bool(asked.doubled)
         _print_hand(case, f"{hand}{notes} against {upcard}", values, side_bet, sequences)
         return
-    answer: dict[str, Any] = {
-        "rules": format_rules(case),
-        "values": values,
-        "best": max(values, key=values.__getitem__),
-        **side_bet,
-    }
-    if explain:
-        answer["sequences"] = [each._asdict() for each in sequences]
-    print_json(answer)
+    found = {"rules": format_rules(case), "values": values, "best": max(values, key=values.__getitem__), **side_bet}
+    print_json(found | ({"sequences": [each._asdict() for each in sequences]} if asked.explain else {}))
 
 
 def _print_round(result: xarray.Dataset, departures: list[Departure] | None) -> None:
@@ -112,8 +104,7 @@ def _print_round(result: xarray.Dataset, departures: list[Departure] | None) -> 
             f"Standard deviation: {risk['standard_deviation']:.6f}. Average wager: {result.average_wager.item():.6f}. "
             f"Element of risk: {risk['element_of_risk']:.6%}."
         )
-    play = PLAY_WORDS.get(result.strategy.item(), f"the chart {result.strategy.item()}")
-    say(f"Conventions: {play}, no insurance; {HOLE_CARD_WORDS[result.hole_card.item()]}.")
+    say(f"Conventions: {play_words(result.strategy.item())}, no insurance; {HOLE_CARD_WORDS[result.hole_card.item()]}.")
     if hands > 1:
         played = result.split_strategy.item() if result.chart.min() < 0 else "by the chart"
         say(f"Splits: up to {hands} hands, played {played}, summed {result.split_method.item()}.")

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.strategy import charts
 from cutcard.solver.blackjack.strategy.basic import best_chart, gains
@@ -22,7 +22,7 @@ class Departure(NamedTuple):
 
 def chart_departures(**parameters: Any) -> list[Departure]:
     """Each cell where the chart that `strategy` names plays otherwise than the best one; the dearest first."""
-    case = one_case_job("blackjack", parameters, None).cases(np.arange(1))
+    case = complete_case("blackjack", parameters)
     if not case["chart_codes"][0]:
         raise InputError('there is no chart to check. Name its file, as in strategy = "chart.csv".')
     yours, best = charts.filled_in(charts.unpacked(case["chart_codes"][0])), best_chart(case)

@@ -1,5 +1,6 @@
 """The commands `blackjack`, `compare` and `count`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,92 +10,61 @@ from cutcard._commands.flags import game_flags, given_flags
 from cutcard._commands.options import (
     FAILED,
     BackendOption,
-    ForceOption,
     JsonOption,
-    OutputOption,
     PartialOption,
     ReportOption,
     ResultArgument,
     RulesArgument,
+    SheetOption,
     ThreadsOption,
     WhereOption,
     exit_status,
 )
-from cutcard.solver.core.errors import InputError
+from cutcard._commands.question import Question, add_question
 
 
 def register(app: typer.Typer) -> None:
-    app.command(cls=game_flags("blackjack"))(blackjack)
+    add_question(app, "blackjack", BlackjackQuestion)
     app.command(cls=game_flags("blackjack"))(compare)
     app.command()(count)
 
 
-def blackjack(
-    context: typer.Context,
-    rules: RulesArgument = "",
+@dataclass
+class BlackjackQuestion(Question):
+    """Blackjack: the house edge and a strategy chart, the value of one hand, or a report on a game."""
+
+    rules: RulesArgument = ""
     risk: Annotated[
         bool,
         typer.Option("--risk", help="Also print the standard deviation, the average wager and the element of risk."),
-    ] = False,
-    report: ReportOption = None,
+    ] = False
+    report: ReportOption = None
     penetration: Annotated[
         str | None, typer.Option(metavar="75%", help="For the report: the share of the shoe in front of the cut card.")
-    ] = None,
+    ] = None
     side_bet: Annotated[
         list[str] | None,
         typer.Option(
             metavar="BET",
             help='For the report: a side bet, with any pay table after =, as in "21+3=9,9,9,9,9". It may be repeated.',
         ),
-    ] = None,
-    hand: Annotated[str | None, typer.Option(metavar="8,8", help="Value each action of this hand.")] = None,
-    upcard: Annotated[str | None, typer.Option(metavar="T", help="The dealer's upcard, with --hand.")] = None,
+    ] = None
+    hand: Annotated[str | None, typer.Option(metavar="8,8", help="Value each action of this hand.")] = None
+    upcard: Annotated[str | None, typer.Option(metavar="T", help="The dealer's upcard, with --hand.")] = None
     after_split: Annotated[
         bool, typer.Option("--after-split", help="The hand comes from a split of its first card's rank.")
-    ] = False,
-    free_bet: Annotated[
-        bool, typer.Option("--free-bet", help="The hand comes from a split, and holds a free bet.")
-    ] = False,
-    doubled: Annotated[int, typer.Option(metavar="N", help="The last N cards of --hand came from doubles.")] = 0,
+    ] = False
+    free_bet: Annotated[bool, typer.Option("--free-bet", help="The hand comes from a split, and holds a free bet.")] = (
+        False
+    )
+    doubled: Annotated[int, typer.Option(metavar="N", help="The last N cards of --hand came from doubles.")] = 0
     save_chart: Annotated[
         Path | None, typer.Option(metavar="CHART.csv", help="Write the chart to a file that --strategy reads.")
-    ] = None,
-    output: OutputOption = None,
-    force: ForceOption = False,
+    ] = None
     explain: Annotated[
         bool, typer.Option("--explain", help="List each sequence of cards after splitting the hand, with its value.")
-    ] = False,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook.")] = None,
-    backend: BackendOption = "auto",
-    threads: ThreadsOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Blackjack: the house edge and a strategy chart, the value of one hand, or a report on a game."""
-    from cutcard._games.blackjack.answers import RoundQuestion, answer_hand, answer_round
-    from cutcard._results.question import Solving
-
-    with exit_status(output):
-        case, solving = given_flags(context) | {"rules": rules}, Solving(backend, threads, output, force)
-        if sheet is not None:
-            if not case.get("strategy", "").lower().endswith(".xlsx"):
-                raise InputError("--sheet names a sheet of a workbook. Give one, as in --strategy charts.xlsx.")
-            case["strategy"] += f"#{sheet}"
-        state = {"after_split": after_split, "free_bet": free_bet, "doubled": doubled}
-        of_round = {
-            "--save-chart": save_chart,
-            "--report": report,
-            "--risk": risk,
-            "--penetration": penetration,
-            "--side-bet": side_bet,
-        }
-        for flag in (flag for flag, value in of_round.items() if value and hand is not None):
-            raise InputError(f"{flag} is for the whole game, and --hand asks about one hand. Keep one of them.")
-        if hand is not None and upcard is not None:
-            answer_hand(case, hand, upcard, state, explain, solving, as_json)
-        elif hand is None and upcard is None and not explain and not any(state.values()):
-            answer_round(case, RoundQuestion(as_json, risk, save_chart, report, penetration, side_bet or []), solving)
-        else:
-            raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
+    ] = False
+    sheet: SheetOption = None
 
 
 def compare(
@@ -110,7 +80,7 @@ def compare(
         float | None,
         typer.Option(help="How far a value may be off. By default, that is one unit of its last printed digit."),
     ] = None,
-    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read, in a workbook.")] = None,
+    sheet: SheetOption = None,
     backend: BackendOption = "auto",
     threads: ThreadsOption = None,
     as_json: JsonOption = False,

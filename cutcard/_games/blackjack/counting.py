@@ -7,8 +7,8 @@ import pandas
 import xarray
 
 from cutcard._api import solve
-from cutcard._results.selection import Results, column, has_parameter, need, with_case_axis
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard._results.selection import Results, has_parameter, need, shared_values, with_case_axis
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.solver.blackjack.cards import ACE, DECKS, FIRST_CARD, ONE_DECK, SECOND_CARD
 from cutcard.solver.blackjack.parameters import RULE_NAMES, STRATEGIES
 from cutcard.solver.blackjack.plan.first_decision import FirstDecision
@@ -34,10 +34,9 @@ def rules_of_sample(tables: xarray.Dataset) -> dict[str, Any]:
     """The one set of rules that all these shoes are played under. A user's chart gives way to the best one."""
     need(tables, "shoe")
     names = ["decks", *(name for name in (*RULE_NAMES, "strategy") if has_parameter(tables, name))]
-    values = {name: pandas.unique(column(tables, name)).tolist() for name in names}
-    if mixed := [name for name in names if len(values[name]) != 1]:
+    rules = shared_values(tables, names)
+    if mixed := [name for name in names if name not in rules]:
         raise InputError(f"these shoes differ in {', '.join(mixed)}. Choose one value of each with --where.")
-    rules = {name: each[0] for name, each in values.items()}
     if not np.isfinite(rules["decks"]):
         raise InputError("a count needs the decks that the shoes came from. Draw them with [shoes], or use remove.")
     if rules.get("strategy") not in STRATEGIES:
@@ -60,7 +59,7 @@ def count_table(
     values, shoes = need(tables, "round_ev").values, tables.shoe.values
     if unknown := int(np.isnan(values).sum()):
         raise InputError(f"{unknown:,} of these shoes may run out, and have no value. Leave more cards in them.")
-    case = one_case_job("blackjack", rules, None).cases(np.arange(1))
+    case = complete_case("blackjack", rules)
     full_shoe, deck = case["shoe"][0], DECKS[case["deck"][0]]
     count = Count.usual(system, full_shoe, deck, int(DECK_ESTIMATE.parse(deck_estimate)))
     if insurance:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray
 
 from cutcard._api import solve
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.solver.blackjack.cards import ACE, NATURAL, OPENING_COUNT, OPENING_OF, RANKS, TEN
 from cutcard.solver.blackjack.game import solver_for
 from cutcard.solver.blackjack.plan.decisions import STAND
@@ -93,7 +93,7 @@ def explain_split(
 
 
 def _set_up(hand: Cards, upcard: Cards, parameters: dict[str, Any]) -> tuple[Columns, Hand]:
-    case = one_case_job("hand", parameters | {"hand": hand, "upcard": upcard}, None).cases(np.arange(1))
+    case = complete_case("hand", parameters | {"hand": hand, "upcard": upcard})
     return case, Hand.of(case, 0)
 
 

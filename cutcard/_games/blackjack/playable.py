@@ -8,7 +8,7 @@ import xarray
 
 from cutcard._games.blackjack.rules import format_rules
 from cutcard._results.selection import has_parameter
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.cards import FIRST_CARD, RANKS, SECOND_CARD
 from cutcard.solver.blackjack.inputs.card_notation import parse_cards
@@ -72,5 +72,5 @@ def _columns_of(case: xarray.Dataset, strategy: str) -> Columns:
     before = shoe + np.bincount(np.array(removed, int), minlength=10)
     given |= {"shoe": before.tolist()} if np.isnan(decks) else {"decks": decks}
     with warnings.catch_warnings(action="ignore", category=InputWarning):
-        columns = one_case_job("blackjack", given, None).cases(np.arange(1))
+        columns = complete_case("blackjack", given)
     return columns | {"shoe": shoe[None], "full_shoe": shoe[None] if strategy == "optimal" else columns["full_shoe"]}

@@ -2,24 +2,24 @@
 
 import math
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import xarray
 
+from cutcard._commands.question import Question
 from cutcard._games.blackjack import grids
+from cutcard._games.blackjack.commands import BlackjackQuestion
 from cutcard._games.blackjack.rule_words import odds, rule_sentences
-from cutcard._games.blackjack.rules import PLAY_WORDS, format_rules
+from cutcard._games.blackjack.rules import format_rules, play_words
 from cutcard._games.side_bet.words import pay_section
-from cutcard._results.question import Solving
 from cutcard._results.sheet import Bars, Grid, Section, write_sheet
-from cutcard._results.terminal import percent
-from cutcard.solver.blackjack.cards import RANKS
+from cutcard._results.terminal import percent, signed
+from cutcard.solver.blackjack.cards import DECKS, RANKS
 from cutcard.solver.blackjack.inputs.rule_notation import notes_in
-from cutcard.solver.blackjack.parameters import RULE_NAMES, STRATEGIES
+from cutcard.solver.blackjack.parameters import PENETRATION, RULE_NAMES, STRATEGIES
 from cutcard.solver.blackjack.rules import VARIANT_PARAMETERS
 from cutcard.solver.core.errors import InputError, InputWarning
 
@@ -61,39 +61,29 @@ def chart_section(chart: grids.Chart, title: str = "The chart") -> Section:
     return Section(title, grids=own, notes=["; ".join(grids.legend(chart)) + ".", *chart.notes])
 
 
-def write_report(
-    path: Path,
-    case: dict[str, Any],
-    result: xarray.Dataset,
-    cut: dict[str, Any],
-    side_bets: Sequence[str],
-    solving: Solving,
-) -> None:
-    """`result` is the case as it was asked, and `cut` has the keys of counting that place the cut card."""
+def write_report(path: Path, case: dict[str, Any], result: xarray.Dataset, asked: BlackjackQuestion) -> None:
+    """`result` is the case as it was asked."""
     if math.isnan(result.round_ev):
         raise InputError("this shoe may run out within a round, so there is nothing to report. Give more cards.")
-    table = {name: result[name].item() for name in RULE_NAMES} | {
-        "decks": result.decks.item(),
-        "shoe": result.shoe.values.tolist(),
-    }
-    is_full = "shoe" not in case and not case.get("remove") and "SHOE=" not in case.get("rules", "").upper()
-    table = {name: value for name, value in table.items() if name != ("shoe" if is_full else "decks")}
+    decks, shoe = result.decks.item(), result.shoe.values
+    is_full = math.isinf(decks) or bool((shoe == decks * DECKS[result.deck.item()]).all())
+    table = {name: result[name].item() for name in RULE_NAMES}
+    table |= {"decks": decks} if is_full else {"shoe": shoe.tolist()}
+    cut = {"penetration": PENETRATION.parse_text(asked.penetration)} if asked.penetration else {}
     strategy = "total" if result.strategy.item() in STRATEGIES else case["strategy"]
     with warnings.catch_warnings(action="ignore", category=InputWarning):
-        bets = [solving.solve("side_bet", _side_bet_case(bet, result, is_full)) for bet in side_bets]
+        bets = [asked.solve("side_bet", _side_bet_case(bet, result, is_full)) for bet in asked.side_bet or ()]
         outputs = ["round_ev", "net_win_prob", "removal_effect", "chart", *RISK_OUTPUTS]
-        by_chart = solving.solve("blackjack", table | {"strategy": strategy}, outputs)
-        optimal = solving.solve("blackjack", table, ["round_ev", *RISK_OUTPUTS])
+        by_chart = asked.solve("blackjack", table | {"strategy": strategy}, outputs)
+        optimal = asked.solve("blackjack", table, ["round_ev", *RISK_OUTPUTS])
+        is_shuffled = "CSM" in notes_in(asked.rules)
+        with_cut = None if is_shuffled else _cut_card(table | {"strategy": strategy} | cut, asked)
         sections = [
             Section("The rules", [" ".join(rule_sentences(result))]),
-            _edges(
-                by_chart,
-                optimal,
-                _cut_card(table | {"strategy": strategy} | cut, "CSM" in notes_in(case.get("rules", "")), solving),
-            ),
+            _edges(by_chart, optimal, with_cut),
             _net_wins(by_chart),
             chart_section(grids.strategy_chart(by_chart)),
-            _rule_worths(table, optimal.round_ev.item(), solving),
+            _rule_worths(table, optimal.round_ev.item(), asked),
             *([] if math.isinf(result.decks) else [_removals(by_chart)]),
             *map(pay_section, bets),
             _conventions(by_chart, optimal),
@@ -108,14 +98,14 @@ def _side_bet_case(bet: str, result: xarray.Dataset, is_full: bool) -> dict[str,
     return {key: result[key].item() for key in ("decks", "deck", "hit_soft_17")} | {"bet": name.strip(), "pays": pays}
 
 
-def _cut_card(case: dict[str, Any], is_shuffled: bool, solving: Solving) -> xarray.Dataset | None:
-    if math.isinf(case.get("decks", 0)) or is_shuffled:
+def _cut_card(case: dict[str, Any], asked: Question) -> xarray.Dataset | None:
+    if math.isinf(case.get("decks", 0)):
         return None
     flat = {name: value for name, value in case.items() if name not in ("split_strategy", "split_method")}
     if "shoe" in case and "penetration" not in case and sum(case["shoe"]) < _FEWEST_CARDS_TO_CUT:
         return None
     with warnings.catch_warnings(action="ignore"):  # a flat bettor has no edge
-        return solving.solve("counting", flat | {"spread": 1}, ["flat_ev"])
+        return asked.solve("counting", flat | {"spread": 1}, ["flat_ev"])
 
 
 def _edges(by_chart: xarray.Dataset, optimal: xarray.Dataset, cut: xarray.Dataset | None) -> Section:
@@ -141,16 +131,10 @@ def _edges(by_chart: xarray.Dataset, optimal: xarray.Dataset, cut: xarray.Datase
 
 def _net_wins(result: xarray.Dataset) -> Section:
     shown = result.net_win_prob[result.net_win_prob >= _LEAST_CHANCE]
-    nets, chances = [f"{net:+g}" if net else "0" for net in shown.net_win.values], shown.values.tolist()
-    rows = [[net, percent(chance)] for net, chance in zip(nets, chances, strict=True)]
+    rows = [[signed(net), percent(chance)] for net, chance in zip(shown.net_win.values, shown.values, strict=True)]
     third = math.ceil(len(rows) / 3)
     tables = [Grid(["net win", "chance"], rows[start : start + third], 0) for start in range(0, len(rows), third)]
-    common = np.flatnonzero(shown.values >= 1e-4)
-    bars = Bars(
-        "The chance of each net win of a round, in first bets.",
-        [nets[at] for at in common],
-        shown.values[common].tolist(),
-    )
+    bars = Bars.of("The chance of each net win of a round, in first bets.", shown[shown >= 1e-4])
     notes = ["Net wins whose chance rounds to nothing are left out."]
     notes += ["The chances of rounds with three hands or more are estimated; the variance is exact."] * (
         not result.net_win_exact
@@ -158,13 +142,13 @@ def _net_wins(result: xarray.Dataset) -> Section:
     return Section("Net wins under the chart", grids=tables, bars=bars, notes=[" ".join(notes)])
 
 
-def _rule_worths(table: dict[str, Any], value: float, solving: Solving) -> Section:
+def _rule_worths(table: dict[str, Any], value: float, asked: Question) -> Section:
     def rows() -> Iterator[list[str]]:
         for name, others in _OTHER_RULES.items():
             for other, words in others.items():
                 if name in table and other != table[name]:
                     with suppress(InputError):  # such as a rule that cannot go with another
-                        changed = solving.solve("blackjack", table | {name: other}, ["round_ev"]).round_ev.item()
+                        changed = asked.solve("blackjack", table | {name: other}, ["round_ev"]).round_ev.item()
                         yield [words, percent(value - changed, "+"), percent(-changed)]
 
     sentence = "Each line changes one rule, under optimal play off the top."
@@ -180,13 +164,12 @@ def _removals(result: xarray.Dataset) -> Section:
 
 
 def _conventions(by_chart: xarray.Dataset, optimal: xarray.Dataset) -> Section:
-    chart = PLAY_WORDS.get(by_chart.strategy.item(), f"the chart {by_chart.strategy.item()}")
+    chart = play_words(by_chart.strategy.item())
     return Section(
         "Conventions",
         [
             "Figures are computed, and not simulated. The house edge is the player's mean loss for each unit of the "
-            "first "
-            "bet. Off the top means the first round from a fresh shoe. Insurance is never taken.",
+            "first bet. Off the top means the first round from a fresh shoe. Insurance is never taken.",
             "The average wager counts the player's own doubles and splits. The element of risk is the house edge off "
             "the top divided by it.",
             f"The chart is {chart}. Optimal play takes the best action for the very cards in the hand. Under it, split "

@@ -15,11 +15,15 @@ from cutcard.solver.blackjack.inputs.rule_notation import write_rules
 from cutcard.solver.blackjack.parameters import RULE_NAMES
 from cutcard.solver.core.errors import InputError
 
-PLAY_WORDS = {
+_PLAY_WORDS = {
     "optimal": "composition-dependent play",
     "total": "the best total-dependent play for the full shoe",
     "full_shoe": "composition-dependent play for the full shoe",
 }
+
+
+def play_words(strategy: str) -> str:
+    return _PLAY_WORDS.get(strategy, f"the chart {strategy}")
 
 
 def parse_rules(text: str) -> dict[str, Any]:
@@ -34,14 +38,8 @@ def format_rules(case: Mapping[Any, Any]) -> str:
         return write_rules({name: column[:1].tolist()[0] for name, column in columns.items()})
     if "hit_soft_17" not in case or np.ndim(case["decks"]):
         raise InputError("format_rules takes one case of a blackjack game. Pick it first, as in tables.isel(case=0).")
-    tables = cast(xarray.Dataset, case)
-    return write_rules(
-        {
-            each.name: case[each.name].values.tolist()
-            for each in BLACKJACK.parameters
-            if has_parameter(tables, each.name)
-        }
-    )
+    names = [each.name for each in BLACKJACK.parameters if has_parameter(cast(xarray.Dataset, case), each.name)]
+    return write_rules({name: case[name].values.tolist() for name in names})
 
 
 def describe(tables: xarray.Dataset) -> str:
@@ -52,8 +50,7 @@ def describe(tables: xarray.Dataset) -> str:
     has_one_shoe = bool((tables.shoe.values == first["shoe"]).all())
     words = write_rules(first, [*differing, *["shoe"] * (not has_one_shoe)])
     if "strategy" not in differing:
-        strategy = first.get("strategy", "optimal")
-        words += f"; {PLAY_WORDS.get(strategy, f'the chart {strategy}')}"
+        words += f"; {play_words(first.get('strategy', 'optimal'))}"
     return words
 
 

@@ -1,27 +1,18 @@
 """A chart as a CSV file that `strategy` reads back."""
 
-import csv
 import os
-from pathlib import Path
 
 import numpy as np
 import xarray
 
 from cutcard._games.blackjack import grids
 from cutcard._games.blackjack.playable import Playable, playable_chart
-from cutcard._results.export import check_target
+from cutcard._results.export import save_rows
 from cutcard._results.selection import Results, only_case, with_case_axis
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.strategy.chart_files import TO_GET_A_CHART
 from cutcard.solver.blackjack.strategy.charts import CODES, ROWS, SECTIONS, VARIANT_ROWS, empty_chart, totals_in
-from cutcard.solver.core.errors import InputError, as_path, caution
-from cutcard.storage.replacing import replacing
-
-
-def check_csv_target(path: Path, force: bool) -> None:
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"{path}: this is saved as CSV. End the name with .csv.")
-    check_target(path, force)
+from cutcard.solver.core.errors import InputError, caution
 
 
 def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -29,7 +20,6 @@ def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = 
 
     Each total has its own row, since a spreadsheet would take a range such as 5-8 for a date.
     """
-    check_csv_target(path := as_path(path, "path"), force)
     if (case := only_case(with_case_axis(results))).attrs["game"] != "blackjack":
         raise InputError("these are not results of blackjack, which alone has charts. Give some that are.")
     playable = playable_chart(case)
@@ -43,8 +33,7 @@ def save_chart(results: Results, path: str | os.PathLike[str], *, force: bool = 
                 if min(codes) >= 0 and (label.startswith(kind) or (kind == "pair" and "," in label))
             ]
             lines += [[grids.section_title(chart, kind, section), *grids.CARD_ORDER], *own] if own else []
-    with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(lines)
+    save_rows(path, lines, force)
 
 
 def chart_columns(tables: xarray.Dataset) -> dict[str, np.ndarray]:

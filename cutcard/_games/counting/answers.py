@@ -2,22 +2,20 @@
 
 import warnings
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import xarray
 
 from cutcard._games.blackjack.report import chart_section
 from cutcard._games.blackjack.rule_words import rule_sentences
-from cutcard._games.blackjack.saved_charts import check_csv_target
 from cutcard._games.counting import index_lists, page, views
+from cutcard._games.counting.commands import CountingQuestion
 from cutcard._games.counting.rebets import rebet
-from cutcard._games.counting.words import count_name, describe, signed
+from cutcard._games.counting.words import count_name, describe
 from cutcard._results.export import check_target
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.selection import chosen_cases, only_case, with_case_axis
-from cutcard._results.sheet import Bars, Section, check_sheet_target, write_sheet
+from cutcard._results.sheet import Bars, Section, write_sheet
 from cutcard._results.terminal import say
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.counting.game import COUNTING
@@ -33,22 +31,13 @@ _TERMS = (
 )
 
 
-class CountingQuestion(NamedTuple):
-    as_json: bool
-    index_file: Path | None
-    report: Path | None
-    # A result to try other bets on, and the tests that choose its case.
-    saved: Path | None
-    where: list[str] | None
-
-
-def answer(case: dict[str, Any], asked: CountingQuestion, solving: Solving) -> None:
-    check_sheet_target(asked.report, solving.force)
-    if asked.index_file:
-        check_csv_target(asked.index_file, solving.force)
-    result = _from_saved(asked.saved, asked.where, case, solving) if asked.saved else _solved(case, asked, solving)
-    if asked.index_file:
-        index_lists.save_indices(result, asked.index_file, force=solving.force)
+def answer(case: dict[str, Any], asked: CountingQuestion) -> None:
+    check_target(asked.report, asked.force, ".html", ".htm")
+    check_target(asked.save_indices, asked.force, ".csv")
+    case |= {"rules": asked.rules} if asked.rules or not asked.saved else {}
+    result = _from_saved(asked.saved, case, asked) if asked.saved else _solved(case, asked)
+    if asked.save_indices:
+        index_lists.save_indices(result, asked.save_indices, force=asked.force)
     if asked.report:
         write_sheet(asked.report, "Card counting", describe(with_case_axis(result)), _sections(result))
     if not asked.as_json:
@@ -59,26 +48,22 @@ def answer(case: dict[str, Any], asked: CountingQuestion, solving: Solving) -> N
     print_json(as_dict(result.drop_dims("index_row", errors="ignore"), {"indices": rows}))
 
 
-def _solved(case: dict[str, Any], asked: CountingQuestion, solving: Solving) -> xarray.Dataset:
+def _solved(case: dict[str, Any], asked: CountingQuestion) -> xarray.Dataset:
     if asked.where:
         raise InputError("--where chooses a case of a saved result. Name that with --from.")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* cases (have no edge|must bet more)")  # the answer says so
         # A saved answer has the net wins, so that it can serve for a trip later.
-        return solving.solve("counting", case, _OUTPUTS + ["net_win_prob"] * bool(solving.output))
+        return asked.solve("counting", case, _OUTPUTS + ["net_win_prob"] * bool(asked.output))
 
 
-def _from_saved(path: Path, where: list[str] | None, changes: dict[str, Any], solving: Solving) -> xarray.Dataset:
-    if solving.output:
-        check_target(solving.output, solving.force)
-        if solving.output.exists() and path.exists() and solving.output.samefile(path):
-            raise InputError(f"{solving.output}: this is the result that --from reads. Give the new one another name.")
-    result = rebet(
-        only_case(chosen_cases(path, False, where)),
-        **{key: each for key, each in changes.items() if each or key != "rules"},
-    )
-    if solving.output:
-        write_dataset(solving.output, with_case_axis(result))
+def _from_saved(path: Path, changes: dict[str, Any], asked: CountingQuestion) -> xarray.Dataset:
+    check_target(asked.output, asked.force)
+    if asked.output and asked.output.exists() and path.exists() and asked.output.samefile(path):
+        raise InputError(f"{asked.output}: this is the result that --from reads. Give the new one another name.")
+    result = rebet(only_case(chosen_cases(path, False, asked.where)), **changes)
+    if asked.output:
+        write_dataset(asked.output, with_case_axis(result))
     return result
 
 
@@ -103,17 +88,10 @@ def _print_page(case: xarray.Dataset) -> None:
 
 def _sections(case: xarray.Dataset) -> list[Section]:
     def for_print(sentences: list[str]) -> list[str]:
-        """Without the hints about flags."""
-        return [
-            each.partition("; give yours")[0].rstrip(".") + "."
-            for each in sentences
-            if " --" not in each.partition("; give yours")[0]
-        ]
+        return [each for each in sentences if not isinstance(each, page.Hint)]
 
-    shown = case.isel(count=np.flatnonzero(case.frequency.values >= _LEAST_FREQUENCY))
-    step = shown.sizes["count"] // 25 + 1
-    labels = [signed(count) * (not place % step) for place, count in enumerate(shown["count"].values)]
-    bars = Bars(f"The share of rounds at each {count_name(case)}.", labels, shown.frequency.values.tolist())
+    shares = case.frequency[case.frequency >= _LEAST_FREQUENCY]
+    bars = Bars.of(f"The share of rounds at each {count_name(case)}.", shares)
     sections = [
         Section("The rules", [" ".join(rule_sentences(case))]),
         Section("The count", for_print(page.count_sentences(case))),

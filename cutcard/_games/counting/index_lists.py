@@ -1,6 +1,5 @@
 """One case's indices: as a list, as a file that reads back, and on its chart."""
 
-import csv
 import os
 from collections.abc import Callable
 from itertools import groupby
@@ -10,15 +9,15 @@ import xarray
 
 from cutcard._games.blackjack import grids
 from cutcard._games.blackjack.playable import stored_chart
-from cutcard._games.blackjack.saved_charts import check_csv_target
-from cutcard._games.counting.words import count_name, signed
+from cutcard._games.counting.words import count_name
+from cutcard._results.export import save_rows
 from cutcard._results.selection import Results, need, only_case, with_case_axis
+from cutcard._results.terminal import signed
 from cutcard.solver.blackjack.cards import ACE, RANKS
 from cutcard.solver.blackjack.strategy import charts
-from cutcard.solver.core.errors import InputError, as_path
+from cutcard.solver.core.errors import InputError
 from cutcard.solver.counting.index_files.layouts import HEADER
 from cutcard.solver.counting.indices import AS_CHART, CODES, INSURANCE_ROW, SURRENDER_ROW, SURRENDERS, Index
-from cutcard.storage.replacing import replacing
 
 
 def indices_of(case: xarray.Dataset) -> dict[Index, float]:
@@ -41,11 +40,9 @@ def index_columns(tables: xarray.Dataset) -> dict[str, np.ndarray]:
 
 def save_indices(results: Results, path: str | os.PathLike[str], *, force: bool = False) -> None:
     """Write one case's indices as a CSV file that `indices` reads."""
-    check_csv_target(path := as_path(path, "path"), force)
     if (case := only_case(with_case_axis(results))).attrs["game"] != "counting" or not (indices := indices_of(case)):
         raise InputError("these results have no indices to save. Solve counting with the indices best.")
-    with replacing(path) as temporary, temporary.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([HEADER, *(each.cells for each in indices)])
+    save_rows(path, [HEADER, *(each.cells for each in indices)], force)
 
 
 def marked_chart(case: xarray.Dataset) -> grids.Chart:

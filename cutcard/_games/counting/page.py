@@ -7,13 +7,16 @@ import xarray
 
 from cutcard._games.counting.words import count_name, money
 from cutcard._games.side_bet.words import trigger_sentence
-from cutcard._results.terminal import percent
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.systems import RED_SEVEN, USUAL_ACE_ADJUSTMENTS
 
 # By the number of hands at the table, from Kilby, Fox and Lucas, Casino Operations Management.
 _USUAL_ROUNDS_PER_HOUR = (209, 139, 105, 84, 70, 60, 52)
 _CORRELATIONS = {"betting_correlation": ".3f", "insurance_correlation": ".3f", "playing_efficiency": ".2f"}
+
+
+class Hint(str):
+    """A sentence about the command's flags, which a printed sheet leaves out."""
 
 
 def _figures(case: xarray.Dataset) -> dict[str, Any]:
@@ -23,10 +26,9 @@ def _figures(case: xarray.Dataset) -> dict[str, Any]:
 def count_sentences(case: xarray.Dataset) -> list[str]:
     of, by_tag = _figures(case), dict[float, str]()
     for rank, tag in zip(RANKS, case.tags.values.tolist() if "tags" in case else (), strict=False):
-        is_red = of["system"] == RED_SEVEN and rank == "7"
-        by_tag[math.ceil(tag) if is_red else tag] = (
-            f"{by_tag.get(math.ceil(tag) if is_red else tag, '')} {'red ' * is_red}{rank}"
-        )
+        if of["system"] == RED_SEVEN and rank == "7":
+            rank, tag = "red 7", 1
+        by_tag[tag] = f"{by_tag.get(tag, '')} {rank}"
     tags = ", ".join(f"{tag:+g} for{ranks}" for tag, ranks in sorted(by_tag.items(), reverse=True) if tag)
     method = f"Start at {of['start_count']:g}, and go by the running count."
     if count_name(case) == "true count":
@@ -36,9 +38,8 @@ def count_sentences(case: xarray.Dataset) -> list[str]:
     if adjustment := of.get("ace_adjustment"):
         lines.append(f"For bets only, add {adjustment:g} to the running count for each surplus ace that is unseen.")
     elif usual := USUAL_ACE_ADJUSTMENTS.get(of["system"]):
-        lines.append(
-            f"{of['system']} is usually played with a side count of aces. For that, add --ace-adjustment {usual}."
-        )
+        flag = f"--ace-adjustment {usual}"
+        lines.append(Hint(f"{of['system']} is usually played with a side count of aces. For that, add {flag}."))
     figures = ", ".join(
         f"{name.replace('_', ' ')} {of[name]:{form}}" for name, form in _CORRELATIONS.items() if name in of
     )
@@ -55,19 +56,18 @@ def outlook_sentences(case: xarray.Dataset) -> list[str]:
             f"Kelly bankroll {of['kelly_bankroll']:,.0f} units."
         )
     else:
-        lines.append(
-            "These bets have no edge, so there is no SCORE. Try a wider --spread, a deeper cut or a --min-count."
-        )
+        lines.append("These bets have no edge, so there is no SCORE.")
+        lines.append(Hint("Try a wider --spread, a deeper cut or a --min-count."))
     hands = min(of.get("players", 0) + of.get("hands", 1), len(_USUAL_ROUNDS_PER_HOUR))
     lines.append(
         f"An hour is taken as {of['rounds_per_hour']:g} rounds. With {hands} hand{'s' * (hands > 1)} at the table, "
-        "about "
-        f"{_USUAL_ROUNDS_PER_HOUR[hands - 1]} is usual; give yours as --rounds-per-hour."
+        f"about {_USUAL_ROUNDS_PER_HOUR[hands - 1]} is usual."
     )
+    lines.append(Hint("Give your own pace as --rounds-per-hour."))
     if not math.isnan(of["unit"]):
         lines += _money_sentences(of)
     elif of["has_edge"]:
-        lines.append("For bets in money, give a --bankroll or a --base-bet.")
+        lines.append(Hint("For bets in money, give a --bankroll or a --base-bet."))
     if not math.isnan(of.get("trip_ruin_prob", math.nan)):
         lines += _trip_sentences(case, of)
     if of.get("side_bet") and "side_bet_trigger" in of:
@@ -99,18 +99,16 @@ def _money_sentences(of: dict[str, Any]) -> list[str]:
         )
     if of["has_edge"]:
         lines.append(f"A risk of {100 * of['risk']:g}% needs a bankroll of {of['bankroll_needed']:,.0f}.")
-    return lines if of["chip"] else [*lines, "To round the bets for a table, give --chip."]
+    return lines if of["chip"] else [*lines, Hint("To round the bets for a table, give --chip.")]
 
 
 def _trip_sentences(case: xarray.Dataset, of: dict[str, Any]) -> list[str]:
     quantiles = zip(case.quantile_level.values.tolist(), case.trip_quantiles.values.tolist(), strict=True)
+    percentiles = "; ".join(f"{level:.0%} {wealth:,.0f}" for level, wealth in quantiles)
     return [
         f"A trip of {of['hours']:g} hour{'s' * (of['hours'] != 1)} with {money(of['trip_bankroll'])}: the chance of "
-        "losing it is "
-        f"{percent(of['trip_ruin_prob'], digits=1)}, and of ending ahead {percent(of['trip_ahead_prob'], digits=1)}.",
-        "Percentiles of the money at its end: "
-        + "; ".join(f"{level:.0%} {wealth:,.0f}" for level, wealth in quantiles)
-        + ".",
+        f"losing it is {of['trip_ruin_prob']:z.1%}, and of ending ahead {of['trip_ahead_prob']:z.1%}.",
+        f"Percentiles of the money at its end: {percentiles}.",
     ]
 
 

@@ -5,10 +5,10 @@ import xarray
 
 from cutcard._games.blackjack.views import print_sections
 from cutcard._games.counting.index_lists import indices_of, marked_chart
-from cutcard._games.counting.words import count_name, money, signed
+from cutcard._games.counting.words import count_name, money
 from cutcard._results.selection import has_parameter, need, only_case
 from cutcard._results.sheet import Grid
-from cutcard._results.terminal import number, print_table, say_left_out
+from cutcard._results.terminal import number, print_table, say_left_out, signed
 from cutcard.solver.counting.indices import INSURANCE_ROW
 
 

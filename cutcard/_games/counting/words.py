@@ -1,10 +1,10 @@
 """Cases of counting, in words."""
 
-import pandas
 import xarray
 
 from cutcard._games.blackjack import rules
-from cutcard._results.selection import as_text, column, has_parameter
+from cutcard._results.selection import as_text, shared_values
+from cutcard._results.terminal import signed
 
 
 def count_name(case: xarray.Dataset) -> str:
@@ -15,10 +15,6 @@ def count_name(case: xarray.Dataset) -> str:
     return "running count" if is_unbalanced or case.start_count.item() else "true count"
 
 
-def signed(count: float) -> str:
-    return f"{count:+g}" if count else "0"
-
-
 def money(amount: float) -> str:
     return f"{amount:,.2f}".removesuffix(".00")
 
@@ -27,8 +23,7 @@ def describe(tables: xarray.Dataset) -> str:
     """What these cases share."""
     names = "system", "cards_dealt", "indices", "top_indices", "spread", "ramp", "min_count"
     of_table = "players", "seat", "hands", "hands_from", "leave_count", "ace_adjustment"
-    values = {name: pandas.unique(column(tables, name)) for name in (*names, *of_table) if has_parameter(tables, name)}
-    shared = {name: as_text(each[0]) for name, each in values.items() if len(each) == 1}
+    shared = {name: as_text(value) for name, value in shared_values(tables, (*names, *of_table)).items()}
     words = [shared.get("system"), f"{shared['cards_dealt']} cards dealt" if "cards_dealt" in shared else None]
     if "indices" in shared and "top_indices" in shared:
         best = (

@@ -1,14 +1,14 @@
 """The answer to `cutcard poker`, in words or as JSON."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import xarray
 
+from cutcard._games.poker.commands import PokerQuestion
 from cutcard._games.poker.presentation import PRESENTATION
 from cutcard._games.poker.results import situation_of
 from cutcard._results.json_answers import as_dict, nested, print_json
-from cutcard._results.question import Solving
 from cutcard._results.selection import with_case_axis
 from cutcard._results.terminal import say
 from cutcard._results.views import print_view
@@ -23,33 +23,26 @@ from cutcard.solver.poker.results import STRATEGY
 _OUTPUTS = [*POKER.default_outputs, STRATEGY.name]
 
 
-class View(NamedTuple):
-    line: str
-    table: str
-    limit: int
-    as_json: bool
-
-
-def answer(case: dict[str, Any], view: View, solving: Solving) -> None:
-    result = solving.solve("poker", {"strategy_street": _checked_street(case, view)} | case, _OUTPUTS)
+def answer(case: dict[str, Any], asked: PokerQuestion) -> None:
+    result = asked.solve("poker", {"strategy_street": _checked_street(case, asked)} | case, _OUTPUTS)
     has_decisions = result["stack"].item() > 0
-    if view.as_json:
-        print_json(as_dict(result, {"strategy": _decision(result, view.line)} if has_decisions else {}))
+    if asked.as_json:
+        print_json(as_dict(result, {"strategy": _decision(result, asked.line)} if has_decisions else {}))
         return
-    if view.table != "job":  # which must stay a valid job file
+    if asked.table != "job":  # which must stay a valid job file
         _print_values(result)
     if has_decisions:
         say()
-        print_view(with_case_axis(result), view.table, line=view.line, limit=view.limit)
+        print_view(with_case_axis(result), asked.table, line=asked.line, limit=asked.limit)
 
 
-def _checked_street(case: dict[str, Any], view: View) -> str:
-    """That of the line. Everything that can be refused is, before any solving."""
-    if view.table not in PRESENTATION.views:
-        raise InputError(f"there is no table {show(view.table)}. {suggest(view.table, PRESENTATION.views)}")
+def _checked_street(case: dict[str, Any], asked: PokerQuestion) -> str:
+    """That of the line. Everything that can be refused is, before any asked."""
+    if asked.table not in PRESENTATION.views:
+        raise InputError(f"there is no table {show(asked.table)}. {suggest(asked.table, PRESENTATION.views)}")
     (spot,) = spots_of(one_case_job("poker", case, None).cases(np.arange(1), check_size=True))
-    any_card = view.table in ("report", "kinds") and not view.as_json
-    cards = nodes_of(spot.betting).find(view.line, spot.board, any_card).cards if view.line else ()
+    any_card = asked.table in ("report", "kinds") and not asked.as_json
+    cards = nodes_of(spot.betting).find(asked.line, spot.board, any_card).cards if asked.line else ()
     street = STREETS[len(spot.board) - 3 + len(cards)]
     if "strategy_street" in case and len(cards) >= spot.kept_streets:
         raise InputError(

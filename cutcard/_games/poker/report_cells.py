@@ -7,7 +7,6 @@ import numpy as np
 import xarray
 
 from cutcard._games.poker.results import naming_case
-from cutcard._results.one_case import each_case
 from cutcard._results.selection import job_of
 from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.poker.model.cards import parse_cards
@@ -17,6 +16,7 @@ from cutcard.solver.poker.results import REPORT, STRATEGY
 from cutcard.solver.poker.strategy.lookup import Strategy
 from cutcard.solver.poker.strategy.report import report_arrays
 from cutcard.storage.layout import CASE
+from cutcard.storage.reader import read_groups
 
 
 class CaseCells(NamedTuple):
@@ -35,7 +35,7 @@ class CaseCells(NamedTuple):
 def cells_by_case(tables: xarray.Dataset, text: str) -> Iterator[CaseCells]:
     _check(tables, text)
     boards, board_weights = tables["board"].values, tables["board_weight"].values
-    for index, stored in enumerate(each_case(tables, REPORT.name)):
+    for index, stored in enumerate(read_groups(tables, REPORT.name)):
         with naming_case(tables, index):
             arrays, line = _with_line(tables, index, stored, parse_cards(boards[index]), text)
         yield _cells(arrays, line, board_weights[index] * arrays["board_odds"][0])
@@ -62,7 +62,7 @@ def _with_line(
         except NotStoredError:
             pass
     row = tables.isel({CASE: index})
-    if (arrays := next(each_case(row, STRATEGY.name))) is None:
+    if (arrays := next(read_groups(row, STRATEGY.name))) is None:
         if not stored:
             raise InputError(f'these results have no report. Solve again with "{REPORT.name}" among the outputs.')
         held = row["report_lines"].item() or "the decisions of the first street"

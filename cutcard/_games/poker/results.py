@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import xarray
 
-from cutcard._results.one_case import Results, one_case
-from cutcard._results.selection import column, has_parameter, names_of, varied
+from cutcard._results.one_case import one_case
+from cutcard._results.selection import Results, column, has_parameter, names_of, varied
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.poker.model.cards import names
 from cutcard.solver.poker.model.lines import Line, amount_text

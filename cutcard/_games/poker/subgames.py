@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from cutcard._games.poker.results import Situation, situation_of
-from cutcard._results.one_case import Results
-from cutcard._results.selection import has_parameter
+from cutcard._results.selection import Results, has_parameter
 from cutcard.jobs.spec.job import as_column
 from cutcard.solver.core.errors import InputError
 from cutcard.solver.poker.cases import complete

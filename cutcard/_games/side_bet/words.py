@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-import pandas
 import xarray
 
-from cutcard._results.selection import as_text, column
+from cutcard._results.selection import as_text, shared_values
 from cutcard._results.sheet import Bars, Grid, Section
 from cutcard._results.terminal import percent
 from cutcard.solver.blackjack.side_bets.cards import CARDS, RANK_NAMES, SUIT_NAMES
@@ -17,8 +16,8 @@ _LEAST_FREQUENCY = 1e-3
 
 def describe(tables: xarray.Dataset) -> str:
     """What these cases share."""
-    values = {name: pandas.unique(column(tables, name)) for name in ("bet", "decks", "deck", "remove", "hit_soft_17")}
-    shared = {name: as_text(each[0]) for name, each in values.items() if len(each) == 1}
+    names = "bet", "decks", "deck", "remove", "hit_soft_17"
+    shared = {name: as_text(value) for name, value in shared_values(tables, names).items()}
     decks, removed = shared.get("decks"), shared.get("remove")
     words = (
         shared.get("bet"),
@@ -95,15 +94,9 @@ def counting_sections(case: xarray.Dataset) -> list[Section]:
         if math.isnan(correlation)
         else f"These tags have a correlation of {correlation:z.3f} with the effects of removal:"
     )
-    shown = case.isel(count=np.flatnonzero(case.frequency.values >= _LEAST_FREQUENCY))
-    counts = [f"{each:+g}" if each else "0" for each in shown["count"].values]
-    step = len(counts) // 25 + 1
-    bars = Bars(
-        f"The player's edge by {count}, from {percent(shown.advantage.min().item(), '+', 1)} to "
-        f"{percent(shown.advantage.max().item(), '+', 1)}.",
-        [each * (not at % step) for at, each in enumerate(counts)],
-        shown.advantage.values.tolist(),
-    )
+    edges = case.advantage[case.frequency >= _LEAST_FREQUENCY]
+    least, most = (percent(each.item(), "+", 1) for each in (edges.min(), edges.max()))
+    bars = Bars.of(f"The player's edge by {count}, from {least} to {most}.", edges)
     return [
         Section("Counting the bet", sentences, [_by_card([f"{tag:g}" for tag in case.tags.values])]),
         Section("The edge by count", bars=bars),

@@ -9,17 +9,19 @@ from cutcard._games.blackjack import grids
 from cutcard._games.blackjack.playable import stored_chart
 from cutcard._games.blackjack.rules import format_rules
 from cutcard._games.blackjack.views import print_sections
+from cutcard._games.switch.commands import SwitchQuestion
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.selection import need, only_case, with_case_axis
 from cutcard._results.terminal import number, print_table, say
 from cutcard.solver.switch.game import SWITCH
 
 
-def answer(case: dict[str, Any], solving: Solving, as_json: bool) -> None:
+def answer(case: dict[str, Any], asked: SwitchQuestion) -> None:
     has_cards = "first_hand" in case
-    result = solving.solve("switch", case, [*SWITCH.default_outputs, *["chart"] * (not has_cards)])
-    if as_json:
+    result = asked.solve(
+        "switch", case | {"rules": asked.rules}, [*SWITCH.default_outputs, *["chart"] * (not has_cards)]
+    )
+    if asked.as_json:
         print_json(as_dict(result, {"house_edge": -result.round_ev.item(), "rules": format_rules(result)}))
         return
     value = result.round_ev.item()

@@ -6,22 +6,22 @@ from typing import Any
 import numpy as np
 import xarray
 
+from cutcard._games.trip.commands import TripQuestion
 from cutcard._games.trip.results import trip_policy
 from cutcard._results.json_answers import as_dict, print_json
-from cutcard._results.question import Solving
 from cutcard._results.terminal import print_table, say
 from cutcard.solver.trip.game import TRIP
 
 
-def answer(case: dict[str, Any], solving: Solving, as_json: bool) -> None:
+def answer(case: dict[str, Any], asked: TripQuestion) -> None:
     outputs = (
-        [*TRIP.default_outputs, "distribution"] if solving.output and not math.isinf(case.get("rounds", 0)) else None
+        [*TRIP.default_outputs, "distribution"] if asked.output and not math.isinf(case.get("rounds", 0)) else None
     )
-    result = solving.solve("trip", case, outputs)
+    result = asked.solve("trip", case, outputs)
     is_aiming = result.objective.item() == "target" and result.play.item() == "optimal"
     if waits := is_aiming and 0 < result.value < 1 and not result.first_bet.any():
-        result["first_bet"].values = _bets_without_waiting(case, result, solving)
-    if as_json:
+        result["first_bet"].values = _bets_without_waiting(case, result, asked)
+    if asked.as_json:
         print_json(as_dict(result, {}))
         return
     rounds, bankroll, objective, play = (result[name].item() for name in ("rounds", "bankroll", "objective", "play"))
@@ -40,9 +40,9 @@ def answer(case: dict[str, Any], solving: Solving, as_json: bool) -> None:
         say(f"After {rounds:.0f} rounds the trip may be undecided. To play on to its end, give --rounds inf.")
 
 
-def _bets_without_waiting(case: dict[str, Any], result: xarray.Dataset, solving: Solving) -> np.ndarray:
+def _bets_without_waiting(case: dict[str, Any], result: xarray.Dataset, asked: TripQuestion) -> np.ndarray:
     """A pass wins a tie, so with rounds to spare the policy waits. These are the stakes that it then begins with."""
-    policy = trip_policy(solving.unsaved.solve("trip", case, ["policy"]))
+    policy = trip_policy(asked.unsaved.solve("trip", case, ["policy"]))
     stakes = policy.sel(wealth=result.bankroll.item()).reindex(state=result.state).values
     return stakes[np.flatnonzero(np.nan_to_num(stakes).any(axis=1))[-1]]
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import xarray
 
-from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
-from cutcard._games.trip.views import by_wealth
+from cutcard._games.trip.results import trip_distribution
+from cutcard._games.trip.views import TableOf, by_wealth
 from cutcard._results.distributions import draw_chances
 from cutcard._results.export import optional
 from cutcard._results.plots import LINE_COLOURS
@@ -16,24 +16,17 @@ from cutcard._results.terminal import plain
 _LEAST_TAIL_DRAWN = 1e-6
 
 
-def draw_policy(figure: Any, tables: xarray.Dataset, rounds_left: int | None = None, state: str | None = None) -> None:
-    _draw_by_wealth(figure, *by_wealth(trip_policy(only_case(tables)), rounds_left, state))
-
-
-def draw_value_function(
-    figure: Any, tables: xarray.Dataset, rounds_left: int | None = None, state: str | None = None
-) -> None:
-    _draw_by_wealth(figure, *by_wealth(trip_value_function(only_case(tables)), rounds_left, state))
-
-
 def draw_distribution(figure: Any, tables: xarray.Dataset) -> None:
     chances = trip_distribution(only_case(tables))
     below, above = chances.values.cumsum(), chances.values[::-1].cumsum()[::-1]
     draw_chances(figure, chances[(below > _LEAST_TAIL_DRAWN) & (above > _LEAST_TAIL_DRAWN)])
 
 
-def _draw_by_wealth(figure: Any, plane: xarray.DataArray, words: str) -> None:
+def draw_by_wealth(
+    table_of: TableOf, figure: Any, tables: xarray.Dataset, rounds_left: int | None = None, state: str | None = None
+) -> None:
     """Lines for a few states, and otherwise colours."""
+    plane, words = by_wealth(table_of(only_case(tables)), rounds_left, state)
     axes, across, wealth = figure.subplots(), str(plane.dims[0]), plane.wealth.values
     labels = plane[across].values
     axes.set(xlabel="wealth")

@@ -1,5 +1,7 @@
 """What a trip adds to the shared commands."""
 
+from functools import partial
+
 from cutcard._games.trip import plots, views
 from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
 from cutcard._results.presentation import Presentation, Trial
@@ -8,13 +10,13 @@ from cutcard.solver.trip.parameters import MAX_ROUNDS
 
 PRESENTATION = Presentation(
     views={
-        "policy": views.print_policy,
-        "value_function": views.print_value_function,
+        "policy": partial(views.print_by_wealth, trip_policy),
+        "value_function": partial(views.print_by_wealth, trip_value_function),
         "distribution": views.print_distribution,
     },
     plots={
-        "policy": plots.draw_policy,
-        "value_function": plots.draw_value_function,
+        "policy": partial(plots.draw_by_wealth, trip_policy),
+        "value_function": partial(plots.draw_by_wealth, trip_value_function),
         "distribution": plots.draw_distribution,
     },
     options=(

@@ -1,18 +1,15 @@
 """A trip's results on request."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+import xarray
 
-from cutcard._results.one_case import Results, one_case
+from cutcard._results.one_case import final_wealth, one_case
+from cutcard._results.selection import Results
 from cutcard.solver.core.game import RaggedResult
-from cutcard.solver.trip.results import DISTRIBUTION, POLICY, VALUE_FUNCTION
-
-if TYPE_CHECKING:
-    import xarray
+from cutcard.solver.trip.results import POLICY, VALUE_FUNCTION
 
 
-def trip_policy(results: Results, case: int | None = None) -> "xarray.DataArray":
+def trip_policy(results: Results, case: int | None = None) -> xarray.DataArray:
     """The stake by `rounds_left`, `state` and `wealth`, from results that have "policy" among their outputs.
 
     It is 0 where there is no bet, and NaN where play cannot come.
@@ -20,7 +17,7 @@ def trip_policy(results: Results, case: int | None = None) -> "xarray.DataArray"
     return _by_round(results, case, POLICY)
 
 
-def trip_value_function(results: Results, case: int | None = None) -> "xarray.DataArray":
+def trip_value_function(results: Results, case: int | None = None) -> xarray.DataArray:
     """The objective once the state is shown, by `rounds_left`, `state` and `wealth`; NaN where play cannot come.
 
     `(values * values.frequency).sum("state", skipna=False)` is the objective before the state is drawn.
@@ -28,17 +25,12 @@ def trip_value_function(results: Results, case: int | None = None) -> "xarray.Da
     return _by_round(results, case, VALUE_FUNCTION)
 
 
-def trip_distribution(results: Results, case: int | None = None) -> "xarray.DataArray":
+def trip_distribution(results: Results, case: int | None = None) -> xarray.DataArray:
     """The chance of each final `wealth`, from results that have "distribution" among their outputs."""
-    import xarray
-
-    _, found = one_case(results, case, "trip", DISTRIBUTION.name)
-    return xarray.DataArray(found["probability"], {"wealth": found["wealth"]}, name="probability")
+    return final_wealth(results, case, "trip")
 
 
-def _by_round(results: Results, case: int | None, result: RaggedResult) -> "xarray.DataArray":
-    import xarray
-
+def _by_round(results: Results, case: int | None, result: RaggedResult) -> xarray.DataArray:
     row, found = one_case(results, case, "trip", result.name)
     axes = {
         "rounds_left": np.arange(1, int(row.rounds) + 1),

@@ -1,14 +1,19 @@
 """A trip's tables, in a terminal and for export."""
 
+from collections.abc import Callable
+
 import numpy as np
 import xarray
 
-from cutcard._games.trip.results import trip_distribution, trip_policy, trip_value_function
+from cutcard._games.trip.results import trip_distribution
 from cutcard._results.distributions import print_chances
 from cutcard._results.selection import as_text, column, only_case
 from cutcard._results.terminal import print_table, say
 from cutcard.solver.betting.tables import ROUND_AMOUNTS
 from cutcard.solver.core.errors import InputError, show, suggest
+
+# Gives one case's policy, or its value function.
+TableOf = Callable[[xarray.Dataset], xarray.DataArray]
 
 
 def describe(tables: xarray.Dataset) -> str:
@@ -16,16 +21,6 @@ def describe(tables: xarray.Dataset) -> str:
     forms = {"table": "{}", "rounds": "{} rounds", "bankroll": "from {}", "play": "{} play", "objective": "for {}"}
     values = {name: {*map(as_text, column(tables, name))} - {""} for name in forms}
     return ", ".join(forms[name].format(*each) for name, each in values.items() if len(each) == 1)
-
-
-def print_policy(tables: xarray.Dataset, limit: int, rounds_left: int | None = None, state: str | None = None) -> None:
-    _print_by_wealth(trip_policy(only_case(tables)), limit, rounds_left, state)
-
-
-def print_value_function(
-    tables: xarray.Dataset, limit: int, rounds_left: int | None = None, state: str | None = None
-) -> None:
-    _print_by_wealth(trip_value_function(only_case(tables)), limit, rounds_left, state)
 
 
 def print_distribution(tables: xarray.Dataset, limit: int) -> None:
@@ -58,14 +53,16 @@ def by_wealth(table: xarray.DataArray, rounds_left: int | None, state: str | Non
     return plane.dropna("wealth", how="all"), words
 
 
-def _print_by_wealth(table: xarray.DataArray, limit: int, rounds_left: int | None, state: str | None) -> None:
-    plane, words = by_wealth(table, rounds_left, state)
+def print_by_wealth(
+    table_of: TableOf, tables: xarray.Dataset, limit: int, rounds_left: int | None = None, state: str | None = None
+) -> None:
+    plane, words = by_wealth(table_of(only_case(tables)), rounds_left, state)
     across, wealths = str(plane.dims[0]), plane.sizes["wealth"]
     if across == "rounds_left":
         plane = plane.sel(rounds_left=[*(left for left in ROUND_AMOUNTS if left < len(plane)), len(plane)][::-1])
     every = next(step for step in ROUND_AMOUNTS if not limit or wealths <= step * limit)
     plane = plane.isel(wealth=slice(None, None, every))
-    say(f"The {table.name}{words}, by wealth and {across.replace('_', ' ')}; blank where play cannot come.")
+    say(f"The {plane.name}{words}, by wealth and {across.replace('_', ' ')}; blank where play cannot come.")
     rows = zip(plane.wealth.values.tolist(), plane.values.T.tolist(), strict=True)
     header = ["wealth", *map(str, plane[across].values.tolist())]
     print_table(header, ([str(wealth), *map(as_text, row)] for wealth, row in rows), left=0)

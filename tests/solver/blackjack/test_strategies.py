@@ -135,9 +135,7 @@ def test_a_wrong_chart(tmp_path, old, new, message):
 def test_an_edited_chart_is_another_job(tmp_path):
     def fingerprint(code):
         (tmp_path / "mine.csv").write_text((DATA / "chart.csv").read_text().replace("12,H", f"12,{code}"))
-        return job_from_dict(
-            {"game": "blackjack", "sweep": {"strategy": ["total", tmp_path / "mine.csv"]}}
-        ).fingerprint()
+        return job_from_dict({"game": "blackjack", "sweep": {"strategy": ["total", tmp_path / "mine.csv"]}}).fingerprint
 
     assert fingerprint("H") == fingerprint("h") != fingerprint("S")
 

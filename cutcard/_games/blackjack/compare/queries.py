@@ -9,7 +9,7 @@ import numpy as np
 
 from cutcard._games.blackjack.compare.their_table import MISSING, decimal_in, is_number, precision_of
 from cutcard.jobs.spec.job import NAME, Job, Listed, as_column, case_keys, find_parameter
-from cutcard.jobs.spec.job_file import one_case_job
+from cutcard.jobs.spec.job_file import complete_case
 from cutcard.jobs.spec.named_files import NamedFiles
 from cutcard.jobs.tabular.case_table import cases_in, plain_name
 from cutcard.jobs.tabular.cells import Cells
@@ -85,7 +85,7 @@ def with_own_parameters(sheet: Sheet, parameters: dict[str, Any]) -> dict[str, A
     if set(headings) <= set(sheet.header[1]):  # An export has the very shoe, which may be a sampled one.
         shoe = find_parameter(BLACKJACK, "shoe")
         counts = [int(float(sheet.column(sheet.header[1].index(heading))[0])) for heading in headings]
-        if counts != one_case_job(BLACKJACK.name, found, None).cases(np.arange(1))[shoe.name][0].tolist():
+        if counts != complete_case(BLACKJACK.name, found)[shoe.name][0].tolist():
             found |= {shoe.name: counts, "remove": None} | (
                 {"decks": None} if found.get("strategy") == "optimal" else {}
             )

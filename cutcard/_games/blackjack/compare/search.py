@@ -12,7 +12,7 @@ import numpy as np
 from cutcard._games.blackjack.compare import queries
 from cutcard._games.blackjack.compare.their_table import BEST, BEST_UNSPLIT, MEANINGS, SPLIT, Reading, readings
 from cutcard._games.blackjack.rules import format_rules
-from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
+from cutcard.jobs.spec.job_file import complete_case, job_from_dict
 from cutcard.jobs.tabular.sheets import Sheet, read_sheet
 from cutcard.solver.blackjack.batch import BlackjackSolver
 from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, PAIRS, RANKS, SECOND_CARD
@@ -94,7 +94,7 @@ def compare(
             queries.Queries(chosen_sheet, path.parent, parameters), tolerance, select_backend(backend, threads, None)
         )
     parameters = queries.with_own_parameters(chosen_sheet, parameters)
-    case = one_case_job(BLACKJACK.name, parameters, None).cases(np.arange(1))
+    case = complete_case(BLACKJACK.name, parameters)
     stated = {key for key, value in parameters.items() if value is not None} | set(
         RULES.read(parameters.get("rules") or "")
     )
