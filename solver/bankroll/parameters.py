@@ -59,11 +59,9 @@ PARAMETERS = (
 )
 
 
-_OBJECTIVE, _, _PLAY = (each for each in PARAMETERS if isinstance(each, Choice))
-
-
 def cautions(given: Columns) -> Iterator[str]:
-    plays, objectives = (set(given.get(each.name, each.choices)) for each in (_PLAY, _OBJECTIVE))
+    """A play or an objective that is left out follows from these keys, so they are unused only beside another."""
+    plays, objectives = set(given.get("play", ["kelly", "flat"])), set(given.get("objective", ["target"]))
     needs = {
         "kelly_fraction": ("kelly" in plays, 'play = "kelly"'),
         "flat_bet": ("flat" in plays, 'play = "flat"'),

@@ -130,11 +130,8 @@ class BlackjackSolver:
             yield everyone, results
             return
         for part in _parts(everyone, _DISTRIBUTIONS_PER_PIECE):
-            yield (
-                part,
-                take(results, part)
-                | self._of_fixed_plays(take(cases, part), ~np.isnan(results["round_ev"][part]), outputs),
-            )
+            own = take(results, part)
+            yield part, own | self._of_fixed_plays(take(cases, part), ~np.isnan(own["round_ev"]), outputs)
 
     def _of_fixed_plays(self, cases: Columns, has_value: np.ndarray, outputs: set[str]) -> Columns:
         """The results that need each case's strategy as a table."""

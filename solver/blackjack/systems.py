@@ -5,7 +5,7 @@ balanced, and goes by the true count: 52 times the running count, over the unsee
 running count itself.
 
 By default the count starts so as to end, after the last card, where a single deck's would. So cards that a shoe lacks,
-such as a Spanish deck's tens, count as if they had been seen.
+such as a Spanish deck's tens, count as if they had been seen. A true count ends at 0, and so does Red 7.
 """
 
 import math
@@ -19,6 +19,7 @@ import numpy as np
 
 from cutcard.solver.blackjack.cards import ACE, ONE_DECK, RANKS
 from cutcard.solver.blackjack.inputs.card_notation import cards_in
+from cutcard.solver.blackjack.side_bets.cards import IS_RED, VALUE
 from cutcard.solver.core.errors import InputError, show
 from cutcard.solver.core.parameters import Whole
 
@@ -49,7 +50,7 @@ System = str | Sequence[float]
 # which order, and with which sign, tags were meant.
 USUAL_EFFECTS = np.array([-0.61, 0.38, 0.44, 0.55, 0.69, 0.46, 0.28, 0, -0.18, -0.51])
 _GOOD_CORRELATION, _FAR_BETTER = 0.8, 0.15
-LABELLED_TAG = re.compile(r"([^:=]+?)\s*[:=]\s*([+-]?[\d./]+)[\s,;]*")
+_LABELLED_TAG = re.compile(r"([^:=]+?)\s*[:=]\s*([+-]?[\d./]+)[\s,;]*")
 # Ordinary systems are told apart this far on either side of their neutral count.
 _USUAL_REACH = 20
 # This keeps rounding from moving a count that is a whole number.
@@ -67,16 +68,15 @@ class Count:
     per_unseen_card: float = 0
 
     @classmethod
-    def usual(cls, system: System, shoe: np.ndarray, deck: np.ndarray, deck_estimate: int) -> "Count":
-        is_true = is_balanced(tags := tags_of(system), deck)
-        is_red_seven = isinstance(system, str) and system_named(system) == RED_SEVEN
-        return cls(tags, bool(is_true), float(usual_start(tags, shoe, is_true | is_red_seven)), deck_estimate)
-
-    @classmethod
-    def of_cards(cls, tags: np.ndarray, shoe: np.ndarray, deck: np.ndarray, deck_estimate: int) -> "Count":
-        """Likewise, where the three arrays go by the 52 kinds of card."""
-        is_true = min(abs(tags.sum()), abs(tags @ deck)) < _MARGIN
-        return cls(tags, bool(is_true), float(tags.sum() * (not is_true) - tags @ shoe), deck_estimate)
+    def usual(
+        cls, system: System, tags: np.ndarray, shoe: np.ndarray, deck: np.ndarray, deck_estimate: int, by: str = "usual"
+    ) -> "Count":
+        """The three arrays go by the ten ranks, or all by the 52 kinds of card. `by` is usual, true or running."""
+        of_one_deck = tags @ ONE_DECK if len(tags) == len(RANKS) else tags.sum()
+        is_balanced = bool(min(abs(of_one_deck), abs(tags @ deck)) < _MARGIN)
+        is_true = is_balanced if by == "usual" else by == "true"
+        end = 0 if is_true or _is_red_seven(system) else of_one_deck
+        return cls(tags, is_true, float(round(end - tags @ shoe, 9)) + 0, deck_estimate)
 
     def with_side_count(self, adjustment: float, shoe: np.ndarray, deck: np.ndarray) -> "Count":
         """With so much added for each unseen ace beyond the aces' share of the unseen cards."""
@@ -110,19 +110,18 @@ class Count:
         return range(min(ends) - reach, max(ends) + reach + 1)
 
 
-def is_balanced(tags: np.ndarray, deck: np.ndarray) -> np.ndarray:
-    """Over a standard deck, or over the game's own. Both arrays are [..., rank]."""
-    return (np.abs(tags @ ONE_DECK) < _MARGIN) | (np.abs((tags * deck).sum(axis=-1)) < _MARGIN)
+def _is_red_seven(system: System) -> bool:
+    return isinstance(system, str) and system_named(system) == RED_SEVEN
+
+
+def tags_by_card(system: System, tags: np.ndarray) -> np.ndarray:
+    """From a system's tags by rank to the 52 kinds of card."""
+    return np.where((VALUE == SEVEN) & _is_red_seven(system), IS_RED, tags[VALUE])
 
 
 def tags_for_bets(tags: np.ndarray, ace_adjustment: float) -> np.ndarray:
     """With a side count of aces, each ace that is seen takes the adjustment off the count."""
     return tags - ace_adjustment * (np.arange(10) == ACE)
-
-
-def usual_start(tags: np.ndarray, shoe: np.ndarray, ends_at_0: np.ndarray) -> np.ndarray:
-    """A true count ends at 0, and so does Red 7."""
-    return (np.where(ends_at_0, 0, tags @ ONE_DECK) - (tags * shoe).sum(axis=-1)).round(9) + 0
 
 
 def whole_tags(tags: np.ndarray) -> tuple[np.ndarray, Fraction]:
@@ -153,12 +152,8 @@ def correlation(tags: np.ndarray, effects: np.ndarray, shoe: np.ndarray) -> np.n
 
 def system_named(text: str) -> str | None:
     def key(name: str) -> str:
-        return (
-            re.sub(r"[\s_-]|wong|count", "", name.lower())
-            .replace("ii", "2")
-            .replace("opti", "opt1")
-            .replace("seven", "7")
-        )
+        letters = re.sub(r"[\s_-]|wong|count", "", name.lower())
+        return letters.replace("ii", "2").replace("opti", "opt1").replace("seven", "7")
 
     return {key(name): name for name in SYSTEMS}.get(key(text))
 
@@ -193,18 +188,27 @@ def written_tags(tags: np.ndarray) -> str:
     return _with_ranks(tags) if _is_in_the_other_order(tags) else ",".join(map(_as_text, tags))
 
 
+def tags_with_labels(text: str) -> list[tuple[str, str]]:
+    """Each label of a text such as `2-6:+1, T/A:-1`, with its tag. Empty if the text is no such list."""
+    entries = [] if _LABELLED_TAG.sub("", text).strip() else _LABELLED_TAG.findall(text)
+    return [
+        (label, tag)
+        for labels, tag in entries
+        for label in re.split(r"[\s,;/]+", re.sub(r"\s*-\s*", "-", labels.strip(" ,;").lower()))
+    ]
+
+
 def _labelled_tags(text: str) -> list[str]:
-    """A rank that is left out has the tag 0. Empty if the text is no such list."""
+    """A rank that is left out has the tag 0. Empty if a label is wrong."""
     tags: dict[int, str] = {}
-    for labels, tag in LABELLED_TAG.findall(text):
-        for label in re.split(r"[\s,;/]+", re.sub(r"\s*-\s*", "-", labels.strip(" ,;"))):
-            if not all(ends := [cards_in(end) or () for end in label.split("-")]):
-                return []
-            # An ace is low at the start of a range, and high at its end.
-            ranks = ends[0] if len(ends) == 1 else [rank % 10 for rank in range(ends[0][0], (ends[-1][0] or 10) + 1)]
-            if not ranks or any(tags.setdefault(rank, tag) != tag for rank in ranks):
-                return []
-    return [] if LABELLED_TAG.sub("", text).strip() else [tags.get(rank, "0") for rank in range(10)]
+    for label, tag in tags_with_labels(text):
+        if not all(ends := [cards_in(end) or () for end in label.split("-")]):
+            return []
+        # An ace is low at the start of a range, and high at its end.
+        ranks = ends[0] if len(ends) == 1 else [rank % 10 for rank in range(ends[0][0], (ends[-1][0] or 10) + 1)]
+        if not ranks or any(tags.setdefault(rank, tag) != tag for rank in ranks):
+            return []
+    return [tags.get(rank, "0") for rank in range(10)]
 
 
 def _is_in_the_other_order(tags: np.ndarray) -> bool:

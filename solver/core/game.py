@@ -1,7 +1,7 @@
 """What a game tells the layers above it."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -35,6 +35,12 @@ class Result:
     only_if_given: str = ""
     # Parameters that serve only such results. To give one is to ask for them.
     asked_by: tuple[str, ...] = ()
+
+
+def asked_together(results: Sequence[Result], by: str) -> list[Result]:
+    """These results, made such that all are stored if one is named, or if the job gives the parameter `by`."""
+    names = tuple(result.name for result in results)
+    return [replace(result, on_request=True, comes_with=names, asked_by=(by,)) for result in results]
 
 
 @dataclass(frozen=True)

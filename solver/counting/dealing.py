@@ -1,13 +1,12 @@
 """The rounds at each table that shares a setting, from those of a lone hand."""
 
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
 from cutcard.solver.counting.full_shoe import FullShoe, full_shoe_of
 from cutcard.solver.counting.indices import Indices
-from cutcard.solver.counting.payments import Payments
 from cutcard.solver.counting.round_lengths import RoundLengths
 from cutcard.solver.counting.rounds import LoneRounds, Rounds, lone_rounds, value_amounts
 from cutcard.solver.counting.seating import Seating
@@ -39,10 +38,7 @@ class Dealing:
         if not self._side_count:
             return lone_rounds(self.plays, indices, self.full_shoe, tables)
         values = self.by_chart.values
-
-        def amounts_of(paid: Payments) -> np.ndarray:
-            return np.stack(value_amounts(paid, self.full_shoe, with_product=len(values) > 2), axis=-1)
-
+        amounts_of = partial(value_amounts, full_shoe=self.full_shoe, with_product=len(values) > 2)
         return self.by_chart._replace(values=values + self._side_count.gains(indices, amounts_of, len(values)))
 
     def over_hands(self, table: Seating, values: np.ndarray) -> np.ndarray:
@@ -53,14 +49,11 @@ class Dealing:
         states, (mean, square, *product) = self.bets.states, self.over_hands(table, lone.values)
         hands = table.hands_in(states)
         square = hands * square + (hands * (hands - 1) * product[0] if table.hands > 1 else 0)
-        return Rounds(
-            states, hands * mean, square, lone.visits[table] if table.is_lone else self._visits_at(table, lone.indices)
-        )
+        visits = lone.visits[table] if table.is_lone else self._visits_at(table, lone.indices)
+        return Rounds(states, hands * mean, square, visits)
 
     def weights(self, table: Seating, bets: np.ndarray) -> np.ndarray:
         """From the sums of the bets in each state, to those in the states for plays over each such state's chance."""
-        states = self.bets.states
-        weights = (
-            bets if table.is_lone else table.where_played(states, self._lengths.cards_drawn, bets)
-        ) * states.per_shoe
+        played = bets if table.is_lone else table.where_played(self.bets.states, self._lengths.cards_drawn, bets)
+        weights = played * self.bets.states.per_shoe
         return self._side_count.for_plays(weights) if self._side_count else weights

@@ -100,9 +100,8 @@ def of_several_hands(one_hand: np.ndarray, hands: np.ndarray, rounds: ByCount, l
             sums, independent = independent_sums([chances[None, None, own]] * count, nets[own])
             ratio = (rounds.square[place] - rounds.mean[place] ** 2) / (powers[2] @ chances - (labels @ chances) ** 2)
             share = np.clip((ratio / count - 1) / (count - 1), 0, 1)
-            chances = share * gathered(count * nets, chances, labels) + (1 - share) * gathered(
-                sums, independent[0], labels
-            )
+            alike = gathered(count * nets, chances, labels)
+            chances = share * alike + (1 - share) * gathered(sums, independent[0], labels)
         found[place] = _tilted(chances, powers, np.array([1, rounds.mean[place], rounds.square[place]]))
     return found
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from cutcard.solver.blackjack import parameters as blackjack
-from cutcard.solver.blackjack.cards import ACE, ONE_DECK, decks_named
+from cutcard.solver.blackjack.cards import ACE, DECKS, ONE_DECK, decks_named
 from cutcard.solver.blackjack.inputs.rule_notation import notes_in, read_rules
 from cutcard.solver.blackjack.side_bets.bets import MOST_PAY
 from cutcard.solver.blackjack.side_bets.parameters import BetName, PayTable, completed
@@ -16,11 +16,10 @@ from cutcard.solver.blackjack.systems import (
     RED_SEVEN,
     SYSTEMS,
     USUAL_ACE_ADJUSTMENTS,
-    is_balanced,
+    Count,
     system_named,
     tags_for_bets,
     tags_of,
-    usual_start,
     whole_tags,
     written_tags,
 )
@@ -134,6 +133,10 @@ class FiniteDecks(blackjack.Decks):
         return super().refuse(value, hint or "A count needs a finite shoe." * str(value).lower().startswith("inf"))
 
 
+def count_parameter(name: str, description: str) -> Parameter:
+    return OptionalWhole(name, None, description, -MOST_COUNT, MOST_COUNT)
+
+
 # Those of blackjack that counting has no use for, since a chart plays every hand. They are given their defaults.
 _UNUSED = [each for each in blackjack.PARAMETERS if each.name in ("remove", "split_strategy", "split_method")]
 RULES = tuple(each for each in blackjack.PARAMETERS if each not in _UNUSED and each.name not in ("decks", "strategy"))
@@ -144,10 +147,11 @@ CARDS_DEALT = Number(
     1,
     52 * blackjack.MAX_DECKS,
 )
+FINITE_DECKS = FiniteDecks("decks", blackjack.DECKS.default, "the number of decks in the shoe", 1, blackjack.MAX_DECKS)
 PLAYERS = Whole("players", 0, "the number of other players, who follow the chart", 0, MOST_PLAYERS)
 SEED = Whole("seed", 0, "the seed of the shoes that perfect samples", 0, 2**31 - 1)
 PARAMETERS: tuple[Parameter, ...] = (
-    FiniteDecks("decks", blackjack.DECKS.default, "the number of decks in the shoe", 1, blackjack.MAX_DECKS),
+    FINITE_DECKS,
     *RULES,
     Chart("strategy", "total", "the chart for hands that have no index. The chart total is basic strategy"),
     CountingSystem("system", "Hi-Lo", "the counting system"),
@@ -187,20 +191,8 @@ PARAMETERS: tuple[Parameter, ...] = (
         MOST_PLAYERS,
     ),
     Whole("hands", 1, "the number of hands that you play, with the same bet on each", 1, MOST_HANDS),
-    OptionalWhole(
-        "hands_from",
-        None,
-        "the count from which you play that many hands. Below it you play one",
-        -MOST_COUNT,
-        MOST_COUNT,
-    ),
-    OptionalWhole(
-        "leave_count",
-        None,
-        "wonging out: at this count or below, you leave for a fresh shoe",
-        -MOST_COUNT,
-        MOST_COUNT,
-    ),
+    count_parameter("hands_from", "the count from which you play that many hands. Below it you play one"),
+    count_parameter("leave_count", "wonging out: at this count or below, you leave for a fresh shoe"),
     IndexFile(
         "indices",
         "none",
@@ -209,9 +201,7 @@ PARAMETERS: tuple[Parameter, ...] = (
     Whole("top_indices", 0, "keep only this many of the most valuable indices. With 0, all are kept", 1, 1000, 0),
     Spread("spread", 12, "the bet spread: the greatest bet divided by the least", 1, MOST_SPREAD),
     Ramp("ramp", "", "your own bet ramp, in place of the best one. Each bet holds from its count up"),
-    OptionalWhole(
-        "min_count", None, "back-counting (wonging in): bet only at this count or above", -MOST_COUNT, MOST_COUNT
-    ),
+    count_parameter("min_count", "back-counting (wonging in): bet only at this count or above"),
     Money("bankroll", None, "your whole bankroll, in money", 0.01, _MOST_MONEY),
     Number("kelly_fraction", 1, "bet this share of the Kelly bets, which make the bankroll grow fastest", 0.01, 10),
     Share(
@@ -257,13 +247,11 @@ def check_rules(text: str, rules: dict[str, object]) -> dict[str, object]:
 
 def settle(cases: Columns, given: Given) -> Columns:
     """To ask for the most valuable indices is to ask for the best ones, and to spread to more hands is to play two."""
-    for message, is_wrong in {
-        "max_risk and kelly_fraction each set the unit. Keep one of them.": given["max_risk"] & given["kelly_fraction"],
-        "max_risk sets the unit from a bankroll. Give one, and no base_bet.": given["max_risk"]
-        & (given["base_bet"] | ~given["bankroll"]),
-        "trip_bankroll is for a trip. Give its length as hours.": given.without("trip_bankroll", "hours"),
-    }.items():
-        refuse_where(is_wrong, message)
+    has_risk = given["max_risk"]
+    refuse_where(has_risk & given["kelly_fraction"], "max_risk and kelly_fraction each set the unit. Keep one of them.")
+    unit_is_free = given["bankroll"] & ~given["base_bet"]
+    refuse_where(has_risk & ~unit_is_free, "max_risk sets the unit from a bankroll. Give one, and no base_bet.")
+    refuse_where(given.without("trip_bankroll", "hours"), "trip_bankroll is for a trip. Give its length as hours.")
     is_ranked = given.without("top_indices", "indices") & (cases["top_indices"] > 0)
     found = {"hands": np.where(given.without("hands_from", "hands"), 2, cases["hands"])}
     return found | ({"indices": np.where(is_ranked, "best", cases["indices"])} if is_ranked.any() else {})
@@ -285,13 +273,16 @@ def complete(cases: Columns) -> Columns:
 
 
 def _the_count(cases: Columns) -> Columns:
-    tags, shoe = for_each_row(lambda systems: np.array([*map(tags_of, systems)]), cases["system"]), cases["shoe"]
-    is_true = np.where(
-        cases["count_by"] == "usual", is_balanced(tags, decks_named(cases["deck"])), cases["count_by"] == "true"
-    )
-    usual = usual_start(tags, shoe, is_true | equals(cases["system"], RED_SEVEN))
+    keys = [cases[name] for name in ("system", "shoe", "deck", "count_by")]
+    sample, place = distinct(*keys)
+    counts = [
+        Count.usual(system, tags_of(system), shoe, DECKS[deck], DECK_ESTIMATE.default, by)
+        for system, shoe, deck, by in zip(*(key[sample] for key in keys), strict=True)
+    ]
+    tags = np.array([count.tags for count in counts])[place]
+    is_true, usual = np.array([(count.is_true, count.start) for count in counts])[place].T
     # The true count of tags that balance the shoe has no other start than 0.
-    start = np.where(np.isnan(cases["start_count"]) | (is_true & (usual == 0)), usual, cases["start_count"])
+    start = np.where(np.isnan(cases["start_count"]) | ((is_true > 0) & (usual == 0)), usual, cases["start_count"])
     return {"tags": tags, "count_by": np.where(is_true, "true", "running"), "start_count": start}
 
 
@@ -428,26 +419,20 @@ def _the_side_bet(cases: Columns) -> Columns:
 def cautions(given: Columns) -> Iterator[str]:
     has_money = not {"bankroll", "base_bet", "min_bet"}.isdisjoint(given) or "$" in "".join(given.get("ramp", ()))
     unbalanced = [bool(tags_of(system) @ ONE_DECK) for system in set(given.get("system", ["Hi-Lo"]))]
-    if not {"shoe", "deck", "count_by"}.isdisjoint(given) or any(
-        "deck" in read_rules(t) for t in given.get("rules", ())
-    ):
+    names_a_deck = any("deck" in read_rules(text) for text in given.get("rules", ()))
+    if names_a_deck or not {"shoe", "deck", "count_by"}.isdisjoint(given):
         unbalanced = [True, False]
-    for name, is_used, fix in (
-        (
-            "top_indices",
-            not set(indices.SEARCHED).isdisjoint(given.get("indices", ["best"])),
-            "choose the indices best",
-        ),
-        ("spread", "ramp" not in given or "" in given["ramp"], "leave ramp out"),
-        ("kelly_fraction", "bankroll" in given and "base_bet" not in given, "give a bankroll and no base_bet"),
-        *(
-            (name, has_money, "give a bankroll or a base_bet")
-            for name in ("max_bet", "chip", "risk", "rounds_per_hour")
-        ),
-        ("hands_from", max(given.get("hands", [2])) > 1, "give more hands"),
-        ("seed", "perfect" in given, "give perfect"),
-        ("start_count", any(unbalanced), "choose an unbalanced system"),
-        ("deck_estimate", not all(unbalanced) or "ace_adjustment" in given, "choose a balanced system"),
-    ):
+    searches = not set(indices.SEARCHED).isdisjoint(given.get("indices", ["best"]))
+    needs = {
+        "top_indices": (searches, "choose the indices best"),
+        "spread": ("ramp" not in given or "" in given["ramp"], "leave ramp out"),
+        "kelly_fraction": ("bankroll" in given and "base_bet" not in given, "give a bankroll and no base_bet"),
+        **dict.fromkeys(("max_bet", "chip", "risk", "rounds_per_hour"), (has_money, "give a bankroll or a base_bet")),
+        "hands_from": (max(given.get("hands", [2])) > 1, "give more hands"),
+        "seed": ("perfect" in given, "give perfect"),
+        "start_count": (any(unbalanced), "choose an unbalanced system"),
+        "deck_estimate": (not all(unbalanced) or "ace_adjustment" in given, "choose a balanced system"),
+    }
+    for name, (is_used, fix) in needs.items():
         if name in given and not is_used:
             yield f"{name} is not used. Leave it out, or {fix}."

@@ -50,19 +50,16 @@ def perfect_results(
     ramp = results["bet"] / least
     spread, may_watch = ramp.max() if case["ramp"] else case["spread"], (ramp == 0).any()
     own = _moments(ramp[states.places_in(span_of(case))[at]], counted, square)
-    exact = np.array([results["win_rate"], results["round_sd"] ** 2 + results["win_rate"] ** 2]) / least ** np.arange(
-        1, 3
-    )
+    mean, deviation = results["win_rate"] / least, results["round_sd"] / least
+    exact = np.array([mean, deviation**2 + mean**2])
     found = {"sampled_score": _score(own)}
     for name, means in (("perfect_score", optimal), ("perfect_betting_score", by_chart)):
         bets = _best_bets(means, square, spread, may_watch)
         found[name] = _score(_moments(bets, means, square) - own + exact[:, None])
     (score, error), own_score = found["perfect_score"], results["score"]
     found["share_of_perfect"] = own_score / score, own_score / score**2 * error
-    named = {
-        name + suffix: value for name, own in found.items() for suffix, value in zip(("", "_se"), own, strict=True)
-    }
-    return named | {"perfect_unsolved": int(unsolved.sum())}
+    errors = {f"{name}_se": error for name, (_, error) in found.items()}
+    return {name: value for name, (value, _) in found.items()} | errors | {"perfect_unsolved": int(unsolved.sum())}
 
 
 def _round_values(solver: BlackjackSolver, setting: Setting, shoes: np.ndarray, is_optimal: bool) -> np.ndarray:

@@ -1,5 +1,7 @@
 """What solving a case of counting gives."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from cutcard.solver.betting.distribution import QUANTILES
@@ -7,7 +9,7 @@ from cutcard.solver.blackjack.parameters import Shoe
 from cutcard.solver.blackjack.results import NO_ACTION
 from cutcard.solver.blackjack.results import RESULTS as OF_BLACKJACK
 from cutcard.solver.core.columns import Columns
-from cutcard.solver.core.game import Result
+from cutcard.solver.core.game import Result, asked_together
 from cutcard.solver.core.parameters import Axis
 from cutcard.solver.counting.indices import CODES, INDEX_ROWS
 from cutcard.solver.counting.net_wins import possible_net_wins
@@ -26,24 +28,23 @@ _CELLS = (Axis("index_row", INDEX_ROWS, "the hand, and what its index decides"),
 _PLAYS = ((NO_ACTION, "none"), *enumerate(CODES))
 _SHOWN_WITH = ("index", "index_worth")
 
-OF_SIDE_BET = tuple(f"side_bet_{name}" for name in COUNTED)
-OF_TRIP = "trip_ruin_prob", "trip_ahead_prob", "trip_quantiles"
-_ESTIMATES = {
-    "perfect_score": "the SCORE of perfect betting and play, at the same spread",
-    "perfect_betting_score": "the SCORE of perfect betting with the chart's play",
-    "share_of_perfect": "score over perfect_score",
-    "sampled_score": "the system's own SCORE on the sampled shoes, as a check on score",
-}
-OF_PERFECT = (*(name + suffix for name in _ESTIMATES for suffix in ("", "_se")), "perfect_unsolved")
-
-
-def _of_trip(name: str, description: str, *axes: Axis) -> Result:
-    return Result(name, description, axes, on_request=True, comes_with=OF_TRIP, asked_by=("hours",))
-
-
-def _of_perfect(name: str, description: str, dtype: type = np.float64) -> Result:
-    return Result(name, description, dtype=dtype, on_request=True, comes_with=OF_PERFECT, asked_by=("perfect",))
-
+_OF_SIDE_BET = [replace(each, name=f"side_bet_{each.name}") for each in COUNTED]
+_OF_TRIP = (
+    Result("trip_ruin_prob", "the chance of losing trip_bankroll within the hours"),
+    Result("trip_ahead_prob", "the chance of ending the trip with more than trip_bankroll"),
+    Result("trip_quantiles", "the money at the end of the trip", QUANTILES.axes),
+)
+_ESTIMATES = (
+    Result("perfect_score", "the SCORE of perfect betting and play, at the same spread"),
+    Result("perfect_betting_score", "the SCORE of perfect betting with the chart's play"),
+    Result("share_of_perfect", "score over perfect_score"),
+    Result("sampled_score", "the system's own SCORE on the sampled shoes, as a check on score"),
+)
+_OF_PERFECT = (
+    *(each for estimate in _ESTIMATES for each in (estimate, Result(f"{estimate.name}_se", "its standard error"))),
+    Result("perfect_unsolved", "the sampled shoes that may run out, and so are valued by their count", dtype=np.int32),
+)
+OF_SIDE_BET, OF_TRIP, OF_PERFECT = (tuple(each.name for each in own) for own in (_OF_SIDE_BET, _OF_TRIP, _OF_PERFECT))
 
 RESULTS = (
     Result("score", "SCORE, 10^6 m^2 / s^2: the win in 100 rounds with a bankroll of 10,000 and Kelly bets"),
@@ -125,17 +126,7 @@ RESULTS = (
         dtype=np.bool_,
         comes_with=("net_win_prob",),
     ),
-    *(
-        Result(f"side_bet_{name}", words, dtype=dtype, on_request=True, comes_with=OF_SIDE_BET, asked_by=("side_bet",))
-        for name, (words, dtype) in COUNTED.items()
-    ),
-    _of_trip("trip_ruin_prob", "the chance of losing trip_bankroll within the hours"),
-    _of_trip("trip_ahead_prob", "the chance of ending the trip with more than trip_bankroll"),
-    _of_trip("trip_quantiles", "the money at the end of the trip", *QUANTILES.axes),
-    *(
-        _of_perfect(name + suffix, words)
-        for name, description in _ESTIMATES.items()
-        for suffix, words in (("", description), ("_se", "its standard error"))
-    ),
-    _of_perfect("perfect_unsolved", "the sampled shoes that may run out, and so are valued by their count", np.int32),
+    *asked_together(_OF_SIDE_BET, by="side_bet"),
+    *asked_together(_OF_TRIP, by="hours"),
+    *asked_together(_OF_PERFECT, by="perfect"),
 )

@@ -56,23 +56,15 @@ class RoundLengths:
     @cached_property
     def _hands(self) -> np.ndarray:
         """[upcard, all or only those that leave the dealer nothing to draw for, ...]. A split counts as two hands."""
-        player, found = self._setting.player(), []
-        for hands in player.finished(player.first_decisions()):
+        player, found = self._setting.player(), np.zeros((10, 2, _MOST_CARDS, self._card.shape[1]), complex)
+        for upcard, hands in enumerate(player.finished(player.first_decisions())):
             hands = hands[(hands["move"] != CHECKED) & ~hands["is_free"]]
             cards, is_settled = unpack_wide(hands["cards"]).astype(np.intp), ~self._setting.cashier.dealer_draws(hands)
-            by_pair = [hands["pair"] == pair for pair in np.unique(hands["pair"])]
-            found.append(
-                [
-                    sum(
-                        self._transform(cards[own & kept], hands["ways"][own & kept])
-                        ** (1 + (hands["pair"][own][0] != NO_PAIR))
-                        for own in by_pair
-                    )
-                    + np.zeros((_MOST_CARDS, self._card.shape[1]))
-                    for kept in (True, is_settled)
-                ]
-            )
-        return np.array(found)
+            for own, kept in zip(found[upcard], (True, is_settled), strict=True):
+                for pair in np.unique(hands["pair"]):
+                    chosen = (hands["pair"] == pair) & kept
+                    own += self._transform(cards[chosen], hands["ways"][chosen]) ** (1 if pair == NO_PAIR else 2)
+        return found
 
     @cached_property
     def cards_drawn(self) -> float:
@@ -129,13 +121,10 @@ class RoundLengths:
             visits[depth] = visits[depth].clip(min=0) * stays[depth]
             for tag, chance in zip(states.class_tags, states.next_card[:, depth], strict=True):
                 visits[depth + 1] += np.roll(ended * one_more[depth] * chance, tag)
-            ended = np.sum(
-                [
-                    rounds.deal(visits[depth] * (played[depth] == hands), states.class_tags, states.next_card[:, depth])
-                    for hands, rounds in under_way.items()
-                ],
-                axis=0,
-            )
+            ended = np.zeros(width)
+            for hands, rounds in under_way.items():
+                starting = visits[depth] * (played[depth] == hands)
+                ended += rounds.deal(starting, states.class_tags, states.next_card[:, depth])
             visits[depth + 1] += ended * (1 - one_more[min(depth + 1, depths - 1)])
         return visits[:depths]
 

@@ -8,6 +8,7 @@ cards, which keeps the true count a martingale.
 """
 
 from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from cutcard.solver.counting.chances import Term, tables_of
 from cutcard.solver.counting.full_shoe import FullShoe
 from cutcard.solver.counting.hands import NO_PAIR, cards_of
 from cutcard.solver.counting.indices import Indices
+from cutcard.solver.counting.kernels.interface import Corners
 from cutcard.solver.counting.payments import Payments
 from cutcard.solver.counting.seating import Seating
 from cutcard.solver.counting.setting import Setting
@@ -98,43 +100,37 @@ def sums_by_state(
     `hands` are finished, and by upcard. The last quantity may go to a row that depends on its term.
     """
     states, kernels = setting.states, setting.kernels
-    sums = kernels.sums((rows, *states.shape), regions.first_columns)
+    sums, corners = np.zeros((rows, *states.shape)), Corners.of(regions.first_columns, states.shape[1])
     for terms, starts, entries in batches_of(setting, hands, amounts_of):
-        sums.load(entries)
+        add_term = kernels.term_adder(sums, entries, corners)
         for place, table in enumerate(tables_of(kernels, states.pile(states.running), terms)):
             check_stop()
-            sums.add(*table, starts[place], starts[place + 1], last_row(terms[place]) if last_row else rows - 1)
-    return sums.totals()
+            add_term(*table, starts[place], starts[place + 1], last_row(terms[place]) if last_row else rows - 1)
+    return sums
 
 
-def value_amounts(paid: Payments, full_shoe: FullShoe, with_product: bool) -> list[np.ndarray]:
-    """Those of `LoneRounds.values`."""
+def value_amounts(paid: Payments, full_shoe: FullShoe, with_product: bool) -> np.ndarray:
+    """[hand, outcome, quantity], for those of `LoneRounds.values`."""
     wins, insurance = paid.wins, paid.insurance_wins
     square = paid.as_hand * wins * (wins + 2 * insurance) + paid.as_round * insurance**2
     square += paid.ways * full_shoe.products(paid)
-    return [paid.mean, square, *([full_shoe.side_by_side(paid)] if with_product else [])]
+    return np.stack([paid.mean, square, *([full_shoe.side_by_side(paid)] if with_product else [])], axis=-1)
 
 
 def lone_rounds(setting: Setting, indices: Indices, full_shoe: FullShoe, tables: Collection[Seating]) -> LoneRounds:
     """With what these tables need of them."""
     states, player, with_product = setting.states, setting.player(indices), any(each.hands > 1 for each in tables)
     hands, count = list(player.finished(player.first_decisions())), 2 + with_product
-
-    def values_of(paid: Payments) -> np.ndarray:
-        return np.stack(value_amounts(paid, full_shoe, with_product), axis=-1)
-
+    values_of = partial(value_amounts, full_shoe=full_shoe, with_product=with_product)
     if not (lone := [each for each in tables if each.is_lone]):
-        return LoneRounds(
-            sums_by_state(setting, hands, player.regions, values_of, count) * states.per_shoe, {}, indices
-        )
+        sums = sums_by_state(setting, hands, player.regions, values_of, count)
+        return LoneRounds(sums * states.per_shoe, {}, indices)
 
     def amounts_of(paid: Payments) -> np.ndarray:
         cards, is_split = cards_of(paid.hands).sum(axis=1, keepdims=True), (paid.hands["pair"] != NO_PAIR)[:, None]
         more_cards = paid.as_hand * cards - paid.as_round * (cards + is_split)
         seen = (unpack_wide(paid.cards) @ mean_tags + mean_tags[paid.hands["upcard"]])[:, None]
-        return np.stack(
-            [*value_amounts(paid, full_shoe, with_product), more_cards, more_cards * seen, paid.as_round], axis=-1
-        )
+        return np.dstack([values_of(paid), more_cards, more_cards * seen, paid.as_round])
 
     # After the values, the rows are: two on the cards that a step leaves out; all steps that are too long; each other.
     tags, mean_tags, long_steps = states.class_tags.tolist(), states.count.tags / states.unit, count + 2

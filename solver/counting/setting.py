@@ -1,21 +1,21 @@
 """All that the rounds of a case depend on, but for its indices."""
 
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import NATURAL_RANK, WIDE_CARD, best_total
-from cutcard.solver.blackjack.payoffs import DEALER_NATURAL, LIVE, TOTAL_21, needs_22
-from cutcard.solver.blackjack.plan.dealer import OUTCOMES, finishes
+from cutcard.solver.blackjack.cards import NATURAL_RANK, WIDE_CARD
+from cutcard.solver.blackjack.payoffs import DEALER_NATURAL, LIVE, needs_22
+from cutcard.solver.blackjack.plan.dealer import finished_terms
 from cutcard.solver.blackjack.plan.decisions import Graph
 from cutcard.solver.blackjack.plan.first_decision import FirstDecision
 from cutcard.solver.blackjack.plan.options import graph_of
-from cutcard.solver.blackjack.side_bets.cards import IS_RED, VALUE, spread_over_kinds
+from cutcard.solver.blackjack.side_bets.cards import spread_over_kinds
 from cutcard.solver.blackjack.strategy.charts import Allowed
 from cutcard.solver.blackjack.strategy.fixed import strategies_of
-from cutcard.solver.blackjack.systems import RED_SEVEN, SEVEN, Count
+from cutcard.solver.blackjack.systems import Count, tags_by_card
 from cutcard.solver.core.columns import Columns
 from cutcard.solver.counting.hands import Player
 from cutcard.solver.counting.indices import Indices
@@ -57,7 +57,7 @@ class Setting:
     @cached_property
     def states(self) -> States:
         count = self.other_count or count_of(self.case)
-        tags = np.where((VALUE == SEVEN) & (self["system"] == RED_SEVEN), IS_RED, count.tags[VALUE])
+        tags = tags_by_card(str(self["system"]), count.tags)
         return States(count, self.depths, tags, spread_over_kinds(self.shoe, str(self["deck"])))
 
     @cached_property
@@ -87,18 +87,10 @@ class Setting:
         return Player(play, self.graph, self.decision, Regions(self.states), self.states)
 
     def dealer_hands(self, upcard: int, draws: bool) -> DealerHands:
-        return _dealer_hands(upcard, bool(self["hit_soft_17"]), needs_22(self.graph.payouts), draws)
-
-
-@cache
-def _dealer_hands(upcard: int, hit_soft_17: bool, with_22: bool, draws: bool) -> DealerHands:
-    """A dealer who does not draw has a natural or not. Any other outcome can then stand for the rest."""
-    if not draws:
-        outcomes = np.where(np.arange(10) == NATURAL_RANK[upcard], DEALER_NATURAL, LIVE)
-        return DealerHands(WIDE_CARD[upcard] + WIDE_CARD, outcomes, np.ones(10))
-    hands, first = finishes(hit_soft_17)
-    own = hands[first[upcard * len(OUTCOMES)] : first[(upcard + 1) * len(OUTCOMES)]]
-    total = best_total(own["cards"])
-    is_natural, is_bust = (total == 21) & (own["size"] == 2), total > 21 + with_22
-    outcomes = np.select([is_natural, is_bust], [DEALER_NATURAL, LIVE], TOTAL_21 + 21 - total)
-    return DealerHands(own["cards"] @ WIDE_CARD, outcomes, own["orderings"])
+        """A dealer who does not draw has a natural or not. Any other outcome can then stand for the rest."""
+        if not draws:
+            outcomes = np.where(np.arange(10) == NATURAL_RANK[upcard], DEALER_NATURAL, LIVE)
+            return DealerHands(WIDE_CARD[upcard] + WIDE_CARD, outcomes, np.ones(10))
+        terms = finished_terms(bool(self["hit_soft_17"]), needs_22(self.graph.payouts))
+        own = terms.upcards == upcard
+        return DealerHands(terms.cards[own] @ WIDE_CARD, terms.endings[own], terms.orderings[own])

@@ -7,6 +7,7 @@ import numpy as np
 
 from cutcard.solver.blackjack.side_bets.bets import Bet
 from cutcard.solver.blackjack.side_bets.deals import deals_of
+from cutcard.solver.core.game import Result
 from cutcard.solver.counting.chances import tables_of
 from cutcard.solver.counting.kernels.numpy import NumpyKernels
 from cutcard.solver.counting.states import States
@@ -23,14 +24,18 @@ class Counted(NamedTuple):
     win_per_100: float
 
 
-# The meaning and the type of each of those, as a result.
-COUNTED: dict[str, tuple[str, type]] = {
-    "trigger": ("the count from which the side bet is made; NaN if no count gives it an edge", np.float64),
-    "trigger_is_highest": ("the side bet is made at the trigger and below, and not at the trigger and above", np.bool_),
-    "share_bet": ("the share of all rounds in which the side bet is made", np.float64),
-    "mean_edge": ("the side bet's mean edge in those rounds", np.float64),
-    "win_per_100": ("the units that a side bet of 1 wins in 100 rounds", np.float64),
-}
+# Those, as results.
+COUNTED = (
+    Result("trigger", "the count from which the side bet is made; NaN if no count gives it an edge"),
+    Result(
+        "trigger_is_highest",
+        "the side bet is made at the trigger and below, and not at the trigger and above",
+        dtype=np.bool_,
+    ),
+    Result("share_bet", "the share of all rounds in which the side bet is made"),
+    Result("mean_edge", "the side bet's mean edge in those rounds"),
+    Result("win_per_100", "the units that a side bet of 1 wins in 100 rounds"),
+)
 
 
 def outcome_chances(bet: Bet, hit_soft_17: bool, states: States) -> tuple[np.ndarray, np.ndarray]:

@@ -5,7 +5,6 @@ on the count for plays. In one of its states, that gain is taken as linear in th
 exact, since the shoes in which one given ace is gone are those of a shoe that lacks it.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from math import comb
@@ -16,9 +15,9 @@ from cutcard.solver.blackjack.cards import ACE, DECKS
 from cutcard.solver.counting.chances import Pile, pile_without
 from cutcard.solver.counting.hands import changed, merged
 from cutcard.solver.counting.indices import Indices
-from cutcard.solver.counting.payments import Payments
 from cutcard.solver.counting.rounds import sums_by_state
 from cutcard.solver.counting.setting import Setting
+from cutcard.solver.counting.terms import Amounts
 
 _ONE_ACE = 1 * (np.arange(10) == ACE)
 
@@ -60,26 +59,20 @@ class SideCount:
         """From values in the states for bets, to their means in the states for plays."""
         return (self._chances * values.ravel()[self._bet_states]).sum(axis=0) * self._plays.states.per_shoe
 
-    def gains(self, indices: Indices, amounts_of: Callable[[Payments], np.ndarray], rows: int) -> np.ndarray:
+    def gains(self, indices: Indices, amounts_of: Amounts, rows: int) -> np.ndarray:
         """[row, depth, column]: what the indices add to these quantities, in the states for bets."""
         plays, bets = self._plays.states, self.bets.states
         gains = _gains(self._plays, indices, amounts_of, rows)
         mean, square = ((self._chances * self._aces**power).sum(axis=0) * plays.per_shoe for power in (1, 2))
         covariance = mean * (self._with_an_ace_gone(indices, amounts_of, gains) - gains)
         slopes = covariance / np.where(square - mean**2 > 1e-9, square - mean**2, np.inf)
-        sums = [
-            np.bincount(
-                self._bet_states.ravel(),
-                (self._chances * (gain + slope * (self._aces - mean))).ravel(),
-                bets.chance.size,
-            )
-            for gain, slope in zip(gains, slopes, strict=True)
-        ]
+        by_aces = (
+            self._chances * (gain + slope * (self._aces - mean)) for gain, slope in zip(gains, slopes, strict=True)
+        )
+        sums = [np.bincount(self._bet_states.ravel(), each.ravel(), bets.chance.size) for each in by_aces]
         return np.reshape(sums, (rows, *bets.shape)) * bets.per_shoe
 
-    def _with_an_ace_gone(
-        self, indices: Indices, amounts_of: Callable[[Payments], np.ndarray], gains: np.ndarray
-    ) -> np.ndarray:
+    def _with_an_ace_gone(self, indices: Indices, amounts_of: Amounts, gains: np.ndarray) -> np.ndarray:
         """The gains in those shoes of each state for plays. Where there are none, they are `gains`."""
         plays, found = self._plays.states, gains.copy()
         if plays.depths == 1 or not plays.shoe[ACE]:
@@ -95,7 +88,7 @@ class SideCount:
         return found
 
 
-def _gains(setting: Setting, indices: Indices, amounts_of: Callable[[Payments], np.ndarray], rows: int) -> np.ndarray:
+def _gains(setting: Setting, indices: Indices, amounts_of: Amounts, rows: int) -> np.ndarray:
     """Hands that the indices do not touch cancel out."""
     player, by_chart = setting.player(indices), setting.player()
     both = zip(*(each.finished(each.first_decisions()) for each in (player, by_chart)), strict=True)

@@ -58,15 +58,8 @@ class States:
     def next_card(self) -> np.ndarray:
         """[class, depth, column]: the chance that the next card is of that class."""
         shares = self.class_sizes / self.shoe.sum()
-        return (
-            np.array(
-                [
-                    share * self._chances(gone, self.running)
-                    for share, gone in zip(shares, np.diag(1 * (shares > 0)), strict=True)
-                ]
-            )
-            * self.per_shoe
-        )
+        without_one = np.array([self._chances(gone, self.running) for gone in np.diag(1 * (shares > 0))])
+        return shares[:, None, None] * without_one * self.per_shoe
 
     def before_a_card(self, values: np.ndarray) -> np.ndarray:
         """[..., depth, column]: in each state, the mean of these values once one more card is seen."""
@@ -92,10 +85,8 @@ class States:
     def first_column(self, count: np.ndarray, cards_seen: np.ndarray, tags_seen: np.ndarray) -> np.ndarray:
         """[..., depth]: the first column in which those further cards bring the count to `count` or more."""
         unseen = self.shoe.sum() - np.arange(self.depths) - cards_seen[..., None]
-        running = (
-            np.ceil(self.count.least_tags(count[..., None], unseen) / self.unit).astype(int) - tags_seen[..., None]
-        )
-        return np.clip(running - self.running.start, 0, len(self.running))
+        least = np.ceil(self.count.least_tags(count[..., None], unseen) / self.unit).astype(int)
+        return np.clip(least - tags_seen[..., None] - self.running.start, 0, len(self.running))
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -117,7 +108,8 @@ class Regions:
     The states where an index is reached are one. So is the overlap of two, which starts at the later of their columns.
     """
 
-    EVERYWHERE, NOWHERE = 0, 1
+    # The region 0 is everywhere.
+    NOWHERE = 1
 
     def __init__(self, states: States) -> None:
         self._states = states

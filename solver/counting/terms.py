@@ -51,15 +51,11 @@ def _in_colours(states: States, terms: np.ndarray, entries: Entries) -> tuple[np
     above, *shifts = term_shifts(len(states.class_tags) + 1)
     sevens, reds, every = terms >> above, states.red_sevens, int(states.shoe[SEVEN])
     counts = range(min(int(sevens.max(initial=0)), every) + 1)
-    chances = np.array(
-        [
-            [
-                comb(reds, red) * comb(every - reds, held - red) / comb(every, held) if red <= held else 0
-                for red in counts
-            ]
-            for held in counts
-        ]
-    )[sevens]
+
+    def chance(held: int, red: int) -> float:
+        return comb(reds, red) * comb(every - reds, held - red) / comb(every, held) if red <= held else 0
+
+    chances = np.array([[chance(held, red) for red in counts] for held in counts])[sevens]
     entry, red = np.nonzero(chances)
     coloured = terms[entry] - (sevens[entry] << above) + red * (states.turning_red @ (1 << np.array(shifts)))
     return coloured, Entries(entries.regions[entry], entries.amounts[entry] * chances[entry, red, None])
@@ -78,12 +74,8 @@ def _entries_against(
     start = 0
     while start < len(bounds) - 1:
         check_stop()
-        end = min(
-            start + _MOST_IN_A_TABLE // len(terms),
-            np.searchsorted(bounds, bounds[start] + _HANDS_AT_ONCE),
-            len(bounds) - 1,
-        )
-        end = max(end, start + 1)
+        end_by_hands = min(int(bounds.searchsorted(bounds[start] + _HANDS_AT_ONCE)), len(bounds) - 1)
+        end = max(min(start + _MOST_IN_A_TABLE // len(terms), end_by_hands), start + 1)
         paid = setting.cashier.payments_of(hands[bounds[start] : bounds[end]])
         regions, amounts = hands["region"][bounds[start:end]], amounts_of(paid)
         table = np.zeros((len(regions), len(terms), amounts.shape[-1]))

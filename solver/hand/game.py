@@ -35,9 +35,8 @@ RESULTS = (
 
 def work_keys(cases: Columns) -> tuple[np.ndarray, np.ndarray]:
     """A batch has one upcard."""
-    return parameters.first_ranks(cases["upcard"]).astype(np.int8), np.column_stack(
-        [cases["shoe"], parameters.first_ranks(cases["upcard"])]
-    )
+    upcards = parameters.first_ranks(cases["upcard"])
+    return upcards.astype(np.int8), np.column_stack([cases["shoe"], upcards])
 
 
 HAND = Game(

@@ -50,9 +50,9 @@ class Counter:
         }
         self._setting = Setting(counting.complete(main_game), 1, NumpyKernels())
 
-    def _dealt(self, tags: tuple[float, ...], deck: str, cards_dealt: int, deck_estimate: int, players: int) -> _Shoe:
+    def _dealt(self, tags: tuple[float, ...], system: str, cards_dealt: int, deck_estimate: int, players: int) -> _Shoe:
         own = np.array(tags)
-        count = Count.of_cards(own, self._cards, deck_of(deck), deck_estimate)
+        count = Count.usual(system, own, self._cards, deck_of(str(self._setting["deck"])), deck_estimate)
         states = States(count, cards_dealt, own, self._cards)
         visits = RoundLengths(self._setting, states).visits(Seating(players, players), ())
         return _Shoe(states, visits / visits.sum(), side_bets.outcome_chances(self._bet, self._hit_soft_17, states))
@@ -64,7 +64,7 @@ class Counter:
             candidates = best_tags(effects, deck, int(case["level"]), _TAGS_TRIED) or [card_tags("Hi-Lo")]
         else:
             candidates = [card_tags(case["system"])]
-        table = str(case["deck"]), *(int(case[name]) for name in ("cards_dealt", "deck_estimate", "players"))
+        table = case["system"], *(int(case[name]) for name in ("cards_dealt", "deck_estimate", "players"))
         tried = []
         for tags in candidates:
             shoe = self._shoe_for(tuple(tags.tolist()), *table)

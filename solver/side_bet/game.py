@@ -1,6 +1,7 @@
 """A side bet, as the layers above see it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,24 +24,24 @@ _LINE = Axis(
     lambda cases: 1 + np.arange(max(each.count(",") + 1 for each in cases["pays"])),
 )
 _COUNT = Axis("count", (), "the count, rounded down; the two ends hold all beyond them", lambda _: np.array(COUNTS))
-_OF_COUNTING: dict[str, tuple[str, type, tuple[Axis, ...]]] = {
-    **{name: (words, dtype, ()) for name, (words, dtype) in COUNTED.items()},
-    "tags": ("the counting system", np.float64, (_CARD,)),
-    "is_true_count": (
+_OF_COUNTING = (
+    *COUNTED,
+    Result("tags", "the counting system", (_CARD,)),
+    Result(
+        "is_true_count",
         "the tags are balanced, so the bet goes by the true count and not the running count",
-        np.bool_,
-        (),
+        dtype=np.bool_,
     ),
-    "start_count": ("the running count of a fresh shoe", np.float64, ()),
-    "betting_correlation": ("the correlation of the tags with the effects of removal", np.float64, ()),
-    "frequency": ("the share of rounds at each count", np.float64, (_COUNT,)),
-    "advantage": ("the bet's edge at each count", np.float64, (_COUNT,)),
-}
-_OF_PERFECT = {
-    "perfect_share_bet": "the share of rounds in which a player who knows every card left has an edge",
-    "perfect_win_per_100": "the units that such a player wins in 100 rounds",
-    "perfect_win_per_100_se": "its standard error",
-}
+    Result("start_count", "the running count of a fresh shoe"),
+    Result("betting_correlation", "the correlation of the tags with the effects of removal"),
+    Result("frequency", "the share of rounds at each count", (_COUNT,)),
+    Result("advantage", "the bet's edge at each count", (_COUNT,)),
+)
+_OF_PERFECT = (
+    Result("perfect_share_bet", "the share of rounds in which a player who knows every card left has an edge"),
+    Result("perfect_win_per_100", "the units that such a player wins in 100 rounds"),
+    Result("perfect_win_per_100_se", "its standard error"),
+)
 RESULTS = (
     Result("ev", "the mean net win of a stake of 1; its negative is the house edge"),
     Result("variance", "the variance of that net win"),
@@ -48,11 +49,8 @@ RESULTS = (
     Result("line_prob", "the chance that a line pays; NaN past the bet's last line", (_LINE,)),
     Result("line_return", "what a line wins on average; ev is their sum, less the chance that none is met", (_LINE,)),
     Result("removal_effect", "the change in ev when one card is removed", (_CARD,)),
-    *(
-        Result(name, words, axes, dtype, on_request=True, asked_by=("system", *parameters.OF_COUNTING))
-        for name, (words, dtype, axes) in _OF_COUNTING.items()
-    ),
-    *(Result(name, words, on_request=True, asked_by=("perfect",)) for name, words in _OF_PERFECT.items()),
+    *(replace(each, on_request=True, asked_by=("system", *parameters.OF_COUNTING)) for each in _OF_COUNTING),
+    *(replace(each, on_request=True, asked_by=("perfect",)) for each in _OF_PERFECT),
 )
 
 
@@ -84,22 +82,20 @@ def _results(cases: Columns, outputs: set[str]) -> Columns:
         if name in outputs:
             found[name] = np.full(cases["line"].shape, np.nan)
             found[name][:, : pays.shape[1]] = by_line
-    if counted := outputs & {*_OF_COUNTING, *_OF_PERFECT}:
-        outputs = outputs | {"removal_effect"}
-    if "removal_effect" in outputs:
+    counted = [each for each in (*_OF_COUNTING, *_OF_PERFECT) if each.name in outputs]
+    if counted or "removal_effect" in outputs:
         kinds = np.flatnonzero(shoe * (shoe.sum() > deals.most_cards))
         found["removal_effect"] = np.full(cases["shoe"].shape, np.nan)
-        for kind, after in zip(
-            kinds, deals.chances(shoe - np.eye(len(CARDS), dtype=int)[kinds]) if len(kinds) else (), strict=True
-        ):
+        after_removals = deals.chances(shoe - np.eye(len(CARDS), dtype=int)[kinds]) if len(kinds) else ()
+        for kind, after in zip(kinds, after_removals, strict=True):
             found["removal_effect"][:, kind] = ((nets + 1) * (after - chances)).sum(axis=1)
     return found | (_counted(cases, pays, found["removal_effect"], counted) if counted else {})
 
 
-def _counted(cases: Columns, pays: np.ndarray, effects: np.ndarray, outputs: set[str]) -> Columns:
+def _counted(cases: Columns, pays: np.ndarray, effects: np.ndarray, wanted: list[Result]) -> Columns:
     """A case without a system has NaN, or false."""
     found = {}
-    for result in (each for each in RESULTS if each.name in outputs):
+    for result in wanted:
         shape = len(pays), *(len(axis.labels or COUNTS) for axis in result.axes)
         found[result.name] = np.full(shape, np.nan if result.dtype is np.float64 else False)
     counter = None

@@ -14,9 +14,8 @@ from cutcard.solver.blackjack.systems import DECK_ESTIMATE, system_named
 from cutcard.solver.core.columns import Columns, distinct, equals, for_each_row, take
 from cutcard.solver.core.errors import CaseError, refuse_where
 from cutcard.solver.core.given import Given
-from cutcard.solver.core.parameters import Axis, OptionalWhole, Parameter, Text, Whole, as_number
+from cutcard.solver.core.parameters import Axis, Parameter, Text, Whole, as_number
 from cutcard.solver.counting import parameters as counting
-from cutcard.solver.counting.ramps import MOST_COUNT
 from cutcard.solver.side_bet.tags import MOST_LEVEL, card_tags
 
 BEST = "best"
@@ -79,14 +78,14 @@ PARAMETERS: tuple[Parameter, ...] = (
     PayTable(
         "pays", [], "what each line pays, to one, in the bet's order. By default it has its usual table", -1, MOST_PAY
     ),
-    counting.FiniteDecks("decks", blackjack.DECKS.default, "the number of decks in the shoe", 1, blackjack.MAX_DECKS),
+    counting.FINITE_DECKS,
     _OF_BLACKJACK["deck"],
     SuitedShoe("shoe", None, "the number of cards of each kind in the shoe, in place of decks"),
     SuitedRemoval("remove", "", "cards that are taken out of the shoe"),
     _OF_BLACKJACK["hit_soft_17"],
     SideBetSystem("system", "", "the tags to count the bet with. With best, cutcard finds them"),
     Whole("level", 2, "the largest tag that the system best may use", 1, MOST_LEVEL),
-    OptionalWhole("bet_from", None, "your own trigger: the count from which the bet is made", -MOST_COUNT, MOST_COUNT),
+    counting.count_parameter("bet_from", "your own trigger: the count from which the bet is made"),
     counting.CARDS_DEALT,
     blackjack.PENETRATION,
     DECK_ESTIMATE,

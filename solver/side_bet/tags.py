@@ -1,12 +1,13 @@
 """Tags for the 52 kinds of card: as people write them, and the best ones of a level."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 
-from cutcard.solver.blackjack.side_bets.cards import CARDS, GROUPS, IS_RED, RANK, RANK_NAMES, VALUE, patterns_in
-from cutcard.solver.blackjack.systems import LABELLED_TAG, RED_SEVEN, SEVEN, SYSTEMS, system_named, whole_tags
+from cutcard.solver.blackjack.side_bets.cards import CARDS, GROUPS, RANK, RANK_NAMES, VALUE, patterns_in
+from cutcard.solver.blackjack.systems import SYSTEMS, system_named, tags_by_card, tags_of, tags_with_labels, whole_tags
 from cutcard.solver.core.errors import InputError, show
 
 MOST_TAG, MOST_LEVEL = 12, 6
@@ -16,16 +17,13 @@ _IS_TEN_VALUED, _PIP_TEN = VALUE.max() == VALUE, RANK_NAMES.index("T")
 def card_tags(text: str) -> np.ndarray:
     """[kind], from a system's name, from 10, 13 or 52 tags that start with the ace's, or from labelled tags."""
     plain = re.sub("[\u2212\u2013]", "-", text)
-    if name := system_named(plain):
-        return np.where((VALUE == SEVEN) & (name == RED_SEVEN), IS_RED, np.array(SYSTEMS[name], float)[VALUE])
-    try:
-        if re.search("[:=]", plain):
-            tags = _labelled_tags(plain)
-        else:
-            bare = np.array([float(Fraction(word)) for word in re.findall(r"[^\s,;\[\]]+", plain)])
-            tags = bare[{10: VALUE, len(RANK_NAMES): RANK, len(CARDS): np.arange(len(CARDS))}[len(bare)]]
-    except (ValueError, ArithmeticError, LookupError):
-        tags = np.zeros(1)
+    words = re.findall(r"[^\s,;\[\]]+", plain)
+    has_labels, tags = re.search("[:=]", plain), np.zeros(1)
+    if system_named(plain) or (len(words) == 10 and not has_labels):
+        tags = tags_by_card(plain, tags_of(plain))
+    else:
+        with suppress(ValueError, ArithmeticError, LookupError):
+            tags = _labelled_tags(plain) if has_labels else _bare_tags(words)
     if not np.ptp(tags) or np.abs(whole_tags(tags)[0]).max() > MOST_TAG or np.abs(tags).max() > MOST_TAG:
         raise InputError(
             f"{show(text)} is no counting system. Give best; one of {', '.join(SYSTEMS)}; 10 or 13 tags, from the ace "
@@ -35,15 +33,15 @@ def card_tags(text: str) -> np.ndarray:
     return tags
 
 
+def _bare_tags(words: list[str]) -> np.ndarray:
+    """One for each of the 13 ranks, or for each card."""
+    places = {len(RANK_NAMES): RANK, len(CARDS): np.arange(len(CARDS))}[len(words)]
+    return np.array([float(Fraction(word)) for word in words])[places]
+
+
 def _labelled_tags(text: str) -> np.ndarray:
     """A narrower label overrules a wider one. So T is every ten-valued card that has no label of its own."""
-    if LABELLED_TAG.sub("", text).strip():
-        raise ValueError(text)
-    given = [
-        (_kinds_labelled(label), float(Fraction(tag)))
-        for labels, tag in LABELLED_TAG.findall(text)
-        for label in re.split(r"[\s,;/]+", re.sub(r"\s*-\s*", "-", labels.strip(" ,;").lower()))
-    ]
+    given = [(_kinds_labelled(label), float(Fraction(tag))) for label, tag in tags_with_labels(text)]
     tags, widths = np.zeros(len(CARDS)), np.full(len(CARDS), np.inf)
     for kinds, tag in sorted(given, key=lambda each: -each[0].sum()):
         if (kinds & (widths == kinds.sum()) & (tags != tag)).any():

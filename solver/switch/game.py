@@ -45,31 +45,22 @@ PARAMETERS = (
 )
 
 
-def _of_cards(name: str, description: str, dtype: type = np.float64) -> Result:
-    return Result(name, description, dtype=dtype, on_request=True, asked_by=("first_hand",))
-
-
+_CHART, _VARIANT_CHART = (
+    replace(each, axes=(each.axes[0], replace(each.axes[1], name="dealer_card")), on_request=True, only_if_given="")
+    for each in OF_BLACKJACK
+    if each.name in ("chart", "variant_chart")
+)
+_OF_CARDS = (
+    Result("keep_ev", "the value of the two given hands together as dealt, given that the dealer has no natural"),
+    Result("switch_ev", "their value once switched"),
+    Result("should_switch", "switching them gains", dtype=np.bool_),
+)
 RESULTS = (
     Result("round_ev", "the value of a round for each unit first staked, which is half the value of the two hands"),
     Result("switch_prob", "the share of rounds in which a switch gains"),
-    *(
-        replace(
-            each,
-            description=words,
-            axes=(each.axes[0], replace(each.axes[1], name="dealer_card")),
-            on_request=True,
-            only_if_given="",
-        )
-        for each in OF_BLACKJACK
-        for name, words in (
-            ("chart", "the best total-dependent chart for one hand"),
-            ("variant_chart", each.description),
-        )
-        if each.name == name
-    ),
-    _of_cards("keep_ev", "the value of the two given hands together as dealt, given that the dealer has no natural"),
-    _of_cards("switch_ev", "their value once switched"),
-    _of_cards("should_switch", "switching them gains", np.bool_),
+    replace(_CHART, description="the best total-dependent chart for one hand"),
+    _VARIANT_CHART,
+    *(replace(each, on_request=True, asked_by=("first_hand",)) for each in _OF_CARDS),
 )
 
 

@@ -90,12 +90,9 @@ PARAMETERS = (
 )
 
 
-_, _PLAY = (each for each in PARAMETERS if isinstance(each, Choice))
-
-
 def cautions(given: Columns) -> Iterator[str]:
     """A play or an objective that is left out follows from these keys, so they are unused only beside another."""
-    plays, objectives = set(given.get("play", _PLAY.choices)), set(given.get("objective", ["crra"]))
+    plays, objectives = set(given.get("play", ["kelly", "flat", "ramp"])), set(given.get("objective", ["crra"]))
     needs = {
         "kelly_fraction": ("kelly" in plays, 'play = "kelly"'),
         "flat_bet": ("flat" in plays, 'play = "flat"'),

@@ -180,3 +180,23 @@ def test_the_known_mistake(tmp_path):
 def test_a_wrong_table(tmp_path, text, message):
     with pytest.raises(cutcard.InputError, match=message):
         compare(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    ("rules", "value"),
+    [
+        # Of the 49 unseen cards, 15 give the dealer a natural, which takes the whole bet.
+        ("1D ENHC LS", -0.5 * 34 / 49 - 15 / 49),
+        ("1D ENHC ES", -0.5),
+        ("1D LS", -0.5),
+    ],
+)
+def test_surrender_is_worth_what_the_rules_make_it(tmp_path, rules, value):
+    assert compare(tmp_path, f"hand,upcard,action,value\nT6,A,surrender,{value:.9f}", rules=rules).agrees
+
+
+def test_a_natural_that_always_wins_in_values_that_are_not_conditional(tmp_path):
+    stand = cutcard.solve("blackjack", decks=1).stand_ev.sel(hand="6T", upcard="A").item()
+    rows = f"AT,A,stand,1.500000000\nT6,A,stand,{stand * 34 / 49 - 15 / 49:.9f}"
+    found = compare(tmp_path, f"hand,upcard,action,value\n{rows}", decks=1, natural_wins=True, hole_card="peek")
+    assert (found.conventions["conditional"], found.remaining) == ([False], [])

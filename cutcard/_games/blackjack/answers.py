@@ -38,12 +38,13 @@ def answer(case: dict[str, Any], asked: BlackjackQuestion) -> None:
         if getattr(asked, name) and asked.hand is not None:
             flag = f"--{name.replace('_', '-')}"
             raise InputError(f"{flag} is for the whole game, and --hand asks about one hand. Keep one of them.")
+    is_about_a_hand = asked.explain or asked.after_split or asked.free_bet or asked.doubled
     if asked.hand is not None and asked.upcard is not None:
         _answer_hand(case, asked.hand, asked.upcard, asked)
-    elif any((asked.hand, asked.upcard, asked.explain, asked.after_split, asked.free_bet, asked.doubled)):
-        raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
-    else:
+    elif asked.hand is None and asked.upcard is None and not is_about_a_hand:
         _answer_round(case, asked)
+    else:
+        raise InputError("give both --hand and --upcard, as in --hand 8,8 --upcard T.")
 
 
 def _answer_round(case: dict[str, Any], asked: BlackjackQuestion) -> None:

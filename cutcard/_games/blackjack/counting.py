@@ -61,7 +61,7 @@ def count_table(
         raise InputError(f"{unknown:,} of these shoes may run out, and have no value. Leave more cards in them.")
     case = complete_case("blackjack", rules)
     full_shoe, deck = case["shoe"][0], DECKS[case["deck"][0]]
-    count = Count.usual(system, full_shoe, deck, int(DECK_ESTIMATE.parse(deck_estimate)))
+    count = Count.usual(system, tags_of(system), full_shoe, deck, int(DECK_ESTIMATE.parse(deck_estimate)))
     if insurance:
         index, gains = _best_insurance(FirstDecision(case), count, full_shoe, shoes)
         values = values + gains

@@ -33,9 +33,8 @@ def rows_of(label: str, kind: str) -> range | None:
     alike = [row for row in range(len(ROWS)) if known and _kind_of(row) == _kind_of(known[0])]
     if len(known) < len(ends) or known[-1] not in alike:
         return None
-    if alike[0] == FIRST_PAIR_ROW and (
-        up or down or (len(ends) > 1 and FIRST_PAIR_ROW in ends)
-    ):  # aces may be high or low
+    # Among pairs, aces may be high or low.
+    if alike[0] == FIRST_PAIR_ROW and (up or down or (len(ends) > 1 and FIRST_PAIR_ROW in ends)):
         return None
     return range(alike[0] if down else min(known), (alike[-1] if up else max(known)) + 1)
 

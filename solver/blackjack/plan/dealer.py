@@ -23,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cutcard.solver.blackjack.cards import CARD, NATURAL_RANK, PACKED_BITS, best_total, dealer_stops, unpack
-from cutcard.solver.blackjack.payoffs import ENDINGS, LIVE, TOTAL_21, TOTAL_22
+from cutcard.solver.blackjack.payoffs import DEALER_NATURAL, ENDINGS, LIVE, TOTAL_21
 from cutcard.solver.blackjack.plan.hands import inner_rank_for, outer_cards, run_bounds
 
 OUTCOMES = ("17", "18", "19", "20", "21", "bust", "natural")
@@ -137,25 +137,26 @@ def dealer_plan(pair_rank: int, hit_soft_17: bool, with_22: bool = False) -> Dea
 
 
 @cache
-def dealer_terms(hit_soft_17: bool, with_22: bool = False) -> Terms:
-    hands = finishes(hit_soft_17).hands
-    upcard, outcome = np.divmod(
-        np.repeat(np.arange(10 * len(OUTCOMES)), np.diff(finishes(hit_soft_17).first)), len(OUTCOMES)
-    )
+def finished_terms(hit_soft_17: bool, with_22: bool) -> Terms:
+    """Every finished hand with its outcome among those of payoffs.py, where LIVE stands for the other busts."""
+    hands, first = finishes(hit_soft_17)
+    upcards, outcomes = np.divmod(np.arange(10 * len(OUTCOMES)).repeat(np.diff(first)), len(OUTCOMES))
     total = best_total(hands["cards"])
-    listed = (outcome != _NATURAL) & (total <= 21 + with_22)
+    endings = np.select([outcomes == _NATURAL, total > 21 + with_22], [DEALER_NATURAL, LIVE], TOTAL_21 + 21 - total)
+    return Terms(upcards, endings, hands["cards"], hands["orderings"])
+
+
+@cache
+def dealer_terms(hit_soft_17: bool, with_22: bool = False) -> Terms:
+    finished = finished_terms(hit_soft_17, with_22)
+    listed = ~np.isin(finished.endings, (DEALER_NATURAL, LIVE))
     # Listing the harmless hole cards, rather than subtracting the natural, keeps a rare "no natural" accurate.
     no_natural = [(up, CARD[up]) for up in range(10) if NATURAL_RANK[up] < 0] + [
         (up, CARD[up] + CARD[hole]) for up in range(10) for hole in range(10) if 0 <= NATURAL_RANK[up] != hole
     ]
     live_upcard, live_cards = np.array(no_natural).T
-    endings = np.where(total == 22, TOTAL_22, TOTAL_21 + 21 - total)
-    return Terms(
-        np.concatenate([live_upcard, upcard[listed]]),
-        np.concatenate([np.full_like(live_upcard, LIVE), endings[listed]]),
-        np.concatenate([unpack(live_cards), hands["cards"][listed]]),
-        np.concatenate([np.ones(len(live_upcard)), hands["orderings"][listed]]),
-    )
+    live = Terms(live_upcard, np.full_like(live_upcard, LIVE), unpack(live_cards), np.ones(len(live_upcard)))
+    return Terms(*(np.concatenate([first, rest[listed]]) for first, rest in zip(live, finished, strict=True)))
 
 
 def prefix_trees(upcard: np.ndarray, outer: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,6 +10,8 @@ import numpy as np
 from cutcard.solver.blackjack import rules
 from cutcard.solver.blackjack.cards import PAIRS
 from cutcard.solver.blackjack.kernels.interface import Kernels
+from cutcard.solver.blackjack.plan.hands import all_hands, opening_hands
+from cutcard.solver.blackjack.shoes import tables_of_shoes, upcard_chances
 from cutcard.solver.blackjack.stages import Stages
 from cutcard.solver.blackjack.strategy.fixed import strategies_of
 from cutcard.solver.blackjack.values.splits import estimate_parts, split_values
@@ -70,7 +72,7 @@ def _sequences(limit: int, cards: str = "") -> Iterator[str]:
 
 
 def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
-    """Split values [weighting, case, pair, upcard], and the chance of a checked natural [case, hand, upcard].
+    """Split values [weighting, case, pair, upcard], and the chance of a natural for the dealer [case, hand, upcard].
 
     The cases share their shoe and the dealer's rules.
     """
@@ -86,4 +88,5 @@ def splits_by_weighting(kernels: Kernels, cases: Columns) -> tuple[np.ndarray, n
             split_values(openings, rule_set, cases, weights, weighted) / openings.played[rule_set][:, PAIRS]
             for openings, weighted in ((right, (checked, checked)), (plain, (checked, never)), (plain, (never, never)))
         ]
-        return np.array(values), (1 - right.played / right.dealt)[rule_set]
+        dealt, live = upcard_chances(tables_of_shoes(stages.counts), all_hands()["cards"][opening_hands()])
+        return np.array(values), (1 - live / dealt)[stages.shoe_of]

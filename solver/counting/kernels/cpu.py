@@ -1,5 +1,8 @@
 """The loops of interface.py, compiled. Each innermost loop runs along a row, where the compiler uses vectors."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from cutcard.solver.counting.kernels.interface import Corners, Entries, Showdowns
@@ -32,14 +35,14 @@ def _add_card(table: Array, size: int, kept: int, drawn: int, grown: Array) -> N
 @kernel
 def _add_term(
     sums: Array,
+    entries: Entries,
+    regions: Corners,
+    room: tuple[Array, Array, Array],
     table: Array,
     first_column: int,
-    entries: Entries,
     start: int,
     end: int,
     last_row: int,
-    regions: Corners,
-    room: tuple[Array, Array, Array],
 ) -> None:
     """`room` is all zeros, and is left so."""
     at_corners, spans, amounts = room
@@ -109,43 +112,21 @@ def _add_gains(
             gain[index] += amount * own[index]
 
 
-class CpuSums:
-    def __init__(self, shape: tuple[int, ...], first_columns: Array) -> None:
-        self._sums, self._regions = np.zeros(shape), Corners.of(first_columns, shape[-1])
-
-    def load(self, entries: Entries) -> None:
-        (depths, width), quantities = self._sums.shape[1:], entries.amounts.shape[1]
-        self._entries = entries
-        self._room = np.zeros((depths, quantities, width)), np.zeros(depths, int), np.zeros((quantities, width))
-
-    def add(self, table: Array, first_column: int, start: int, end: int, last_row: int) -> None:
-        _add_term(self._sums, table, first_column, self._entries, start, end, last_row, self._regions, self._room)
-
-    def totals(self) -> Array:
-        return self._sums
-
-
 class CpuKernels:
     def add_card(self, table: Array, size: int, kept: int, drawn: int, width: int) -> Array:
         _add_card(table, size, kept, drawn, grown := np.empty((len(table), width)))
         return grown
 
-    def sums(self, shape: tuple[int, ...], first_columns: Array) -> CpuSums:
-        return CpuSums(shape, first_columns)
+    def term_adder(self, sums: Array, entries: Entries, regions: Corners) -> Callable[..., None]:
+        (depths, width), quantities = sums.shape[1:], entries.amounts.shape[1]
+        room = np.zeros((depths, quantities, width)), np.zeros(depths, int), np.zeros((quantities, width))
+        return partial(_add_term, sums, entries, regions, room)
 
-    def tally(self, table: Array, rows: Array, holdings: Array, amounts: Array, showdowns: Showdowns) -> None:
-        _tally(table, rows, holdings, amounts, showdowns)
+    tally = staticmethod(_tally)
 
     def add_gains(
         self, gains: Array, table: Array, first_column: int, weights: Array, entries: Entries, regions: Corners
     ) -> None:
         in_region = np.full(((len(regions.starts) - 1) // gains.shape[1], gains.shape[1]), np.nan)
-        _add_gains(
-            gains,
-            table,
-            first_column,
-            weights,
-            entries,
-            regions,
-            (np.empty(weights.shape), np.zeros(weights.shape[1]), in_region),
-        )
+        room = np.empty(weights.shape), np.zeros(weights.shape[1]), in_region
+        _add_gains(gains, table, first_column, weights, entries, regions, room)

@@ -1,5 +1,6 @@
 """What a back end does for counting."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -44,20 +45,13 @@ class Corners(NamedTuple):
         return cls(np.searchsorted(region, np.arange(len(first_columns) + 1)), corners)
 
 
-class Sums(Protocol):
-    """[row, depth, column]: over entries, the amount times Q of its term, in the states of its region."""
-
-    def load(self, entries: Entries) -> None: ...
-
-    def add(self, table: np.ndarray, first_column: int, start: int, end: int, last_row: int) -> None:
-        """These entries of one term. Each quantity goes to the row of its number, but the last to `last_row`."""
-
-    def totals(self) -> np.ndarray: ...
-
-
 class Kernels(PileKernels, Protocol):
-    def sums(self, shape: tuple[int, ...], first_columns: np.ndarray) -> Sums:
-        """Zeros. `first_columns` is [region, depth]."""
+    def term_adder(self, sums: np.ndarray, entries: Entries, regions: Corners) -> Callable[..., None]:
+        """A function of (table, first_column, start, end, last_row), for those entries of one term.
+
+        It adds each amount times Q to sums[row, depth, column], in the states of the entry's region. A quantity goes to
+        the row of its number, but the last one to `last_row`.
+        """
 
     def tally(
         self, table: np.ndarray, rows: np.ndarray, holdings: np.ndarray, amounts: np.ndarray, showdowns: Showdowns

@@ -1,5 +1,7 @@
 """The loops of interface.py in NumPy."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cutcard.solver.counting.kernels.interface import Corners, Entries, Showdowns
@@ -14,29 +16,6 @@ def _corners_in(regions: Corners, chosen: np.ndarray) -> tuple[np.ndarray, np.nd
     return regions.corners[np.arange(len(owner)) + (first - counts.cumsum() + counts)[owner]], owner
 
 
-class NumpySums:
-    def __init__(self, shape: tuple[int, ...], first_columns: np.ndarray) -> None:
-        self._sums, self._regions = np.zeros(shape), Corners.of(first_columns, shape[-1])
-
-    def load(self, entries: Entries) -> None:
-        self._entries = entries
-
-    def add(self, table: np.ndarray, first_column: int, start: int, end: int, last_row: int) -> None:
-        (depths, width), amounts = self._sums.shape[1:], self._entries.amounts[start:end]
-        corners, entry = _corners_in(self._regions, self._entries.regions[start:end])
-        # The sum of the amounts changes only at these depths.
-        changing, level = np.unique(np.append(0, corners["depth"]), return_inverse=True)
-        places, heights = level[1:] * width + corners["column"], np.diff(changing, append=depths)
-        for row, own in zip([*range(amounts.shape[1] - 1), last_row], amounts.T, strict=True):
-            if own.any():
-                at_corners = np.bincount(places, corners["sign"] * own[entry], len(changing) * width).reshape(-1, width)
-                by_state = at_corners.cumsum(axis=1).cumsum(axis=0).repeat(heights, axis=0)
-                self._sums[row] += by_state * table[:, first_column : first_column + width]
-
-    def totals(self) -> np.ndarray:
-        return self._sums
-
-
 class NumpyKernels:
     def add_card(self, table: np.ndarray, size: int, kept: int, drawn: int, width: int) -> np.ndarray:
         is_drawn = np.minimum(np.arange(len(table)) / size, 1)[:, None]
@@ -44,8 +23,22 @@ class NumpyKernels:
         grown[1:] += is_drawn[1:] * table[:-1, drawn : drawn + width]
         return grown
 
-    def sums(self, shape: tuple[int, ...], first_columns: np.ndarray) -> NumpySums:
-        return NumpySums(shape, first_columns)
+    def term_adder(self, sums: np.ndarray, entries: Entries, regions: Corners) -> Callable[..., None]:
+        depths, width = sums.shape[1:]
+
+        def add(table: np.ndarray, first_column: int, start: int, end: int, last_row: int) -> None:
+            amounts = entries.amounts[start:end]
+            corners, entry = _corners_in(regions, entries.regions[start:end])
+            # The sum of the amounts changes only at these depths.
+            changing, level = np.unique(np.append(0, corners["depth"]), return_inverse=True)
+            places, heights = level[1:] * width + corners["column"], np.diff(changing, append=depths)
+            for row, own in zip([*range(amounts.shape[1] - 1), last_row], amounts.T, strict=True):
+                if own.any():
+                    at_corners = np.bincount(places, corners["sign"] * own[entry], len(changing) * width)
+                    by_state = at_corners.reshape(-1, width).cumsum(axis=1).cumsum(axis=0).repeat(heights, axis=0)
+                    sums[row] += by_state * table[:, first_column : first_column + width]
+
+        return add
 
     def tally(
         self, table: np.ndarray, rows: np.ndarray, holdings: np.ndarray, amounts: np.ndarray, showdowns: Showdowns

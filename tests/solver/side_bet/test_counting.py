@@ -69,3 +69,13 @@ def test_counting_gives_a_side_bet_beside_the_main_game():
     assert both.side_bet_win_per_100 == pytest.approx(alone.win_per_100.item(), rel=0.02)
     watching = cutcard.solve("counting", side_bet="Under 13", strategy=DATA / "chart.csv", min_count=1, **table)
     assert watching.side_bet_win_per_100 == 0
+
+
+@pytest.mark.parametrize(("system", "start"), [("Red 7", -4), ("KO", -4), ("Hi-Lo", 0)])
+def test_a_named_system_starts_where_it_does_in_the_main_game(system, start):
+    assert cutcard.solve("side_bet", bet="Lucky Ladies", decks=2, cards_dealt=5, system=system).start_count == start
+
+
+def test_ten_tags_in_the_other_order_are_refused():
+    with pytest.raises(cutcard.InputError, match="far better sense from 2 to A"):
+        card_tags("1,1,1,1,1,0,0,0,-1,-1")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutcard._games.blackjack.compare.their_table import MISSING, decimal_in, is_number, precision_of
+from cutcard._games.blackjack.compare.their_table import FINEST, MISSING, decimal_in, is_number, precision_of
 from cutcard.jobs.spec.job import NAME, Job, Listed, as_column, case_keys, find_parameter
 from cutcard.jobs.spec.job_file import complete_case
 from cutcard.jobs.spec.named_files import NamedFiles
@@ -16,7 +16,6 @@ from cutcard.jobs.tabular.cells import Cells
 from cutcard.jobs.tabular.sheets import Sheet
 from cutcard.solver.blackjack.cards import RANKS
 from cutcard.solver.blackjack.game import BLACKJACK
-from cutcard.solver.blackjack.inputs.blocks import Cell
 from cutcard.solver.blackjack.inputs.card_notation import cards_in
 from cutcard.solver.blackjack.inputs.named_columns import action_in, named_columns
 from cutcard.solver.core.backends import Backend
@@ -26,7 +25,7 @@ from cutcard.solver.hand.options import ACTIONS
 
 # What a value may be of. The last is that of the best action.
 MEANINGS = (*ACTIONS, "best")
-_BEST, _FINEST = len(ACTIONS), 1e-12
+_BEST = len(ACTIONS)
 _RANK_HEADINGS = {plain_name(rank) for rank in RANKS}
 
 
@@ -147,11 +146,8 @@ class Queries:
     def _action_column(self) -> int | None:
         """That which says what a column of values is of."""
         named = named_columns(self._sheet.header[1]).named
-        return (
-            named["action"]
-            if {"action", "value"} <= named.keys() and self._others().get(named["action"]) != "best_action"
-            else None
-        )
+        has_both = {"action", "value"} <= named.keys()
+        return named["action"] if has_both and self._others().get(named["action"]) != "best_action" else None
 
     def values(self) -> Values:
         found: list[tuple[int, int, Decimal, bool]] = []
@@ -161,24 +157,14 @@ class Queries:
                 for row, text in enumerate(self._sheet.column(place)):
                     if text.lower() not in MISSING:
                         own = self._action(actions[row], row) if actions and name in ("ev", "value") else meaning
-                        found.append(
-                            (
-                                row,
-                                own,
-                                decimal_in(self._sheet, Cell(self._lines[row], "", "", "", "", text)),
-                                text.endswith("%"),
-                            )
-                        )
+                        number = decimal_in(self._sheet.place(self._lines[row]), text)
+                        found.append((row, own, number, text.endswith("%")))
         if not found:
             return Values(*np.zeros((4, 0), int))
         rows, meanings, numbers, in_percent = zip(*found, strict=True)
         scales = np.where(in_percent, 0.01, 1)
-        return Values(
-            np.array(rows),
-            np.array(meanings),
-            scales * np.array(numbers, float),
-            np.maximum(scales * precision_of([*numbers]), _FINEST),
-        )
+        precision = np.maximum(scales * precision_of([*numbers]), FINEST)
+        return Values(np.array(rows), np.array(meanings), scales * np.array(numbers, float), precision)
 
     def _choice_columns(self) -> list[int]:
         return [

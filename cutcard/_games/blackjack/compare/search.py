@@ -15,10 +15,11 @@ from cutcard._games.blackjack.rules import format_rules
 from cutcard.jobs.spec.job_file import complete_case, job_from_dict
 from cutcard.jobs.tabular.sheets import Sheet, read_sheet
 from cutcard.solver.blackjack.batch import BlackjackSolver
-from cutcard.solver.blackjack.cards import FIRST_CARD, NATURAL, PAIRS, RANKS, SECOND_CARD
+from cutcard.solver.blackjack.cards import FIRST_CARD, PAIRS, RANKS, SECOND_CARD
 from cutcard.solver.blackjack.game import BLACKJACK, RULES, solver_for
 from cutcard.solver.blackjack.inputs.blocks import header_score
-from cutcard.solver.blackjack.plan.first_decision import FirstDecision
+from cutcard.solver.blackjack.plan.decisions import STAND
+from cutcard.solver.blackjack.plan.first_decision import SURRENDER, FirstDecision
 from cutcard.solver.blackjack.strategy.charts import OPENING_TOTAL_ROW, ROWS
 from cutcard.solver.blackjack.values.explain import WEIGHTINGS, splits_by_weighting
 from cutcard.solver.core.backends import Backend, select_backend
@@ -104,14 +105,15 @@ def compare(
     with warnings.catch_warnings(action="ignore", category=InputWarning):  # those on the user's own keys are given
         job = job_from_dict({"game": BLACKJACK.name, "case": [parameters], "sweep": sweep})
     cases = job.cases(np.arange(job.case_count))
-    tables, naturals = _candidates(solver_for(select_backend(backend, threads)), cases)
+    decision = FirstDecision(cases)
+    tables, naturals = _candidates(solver_for(select_backend(backend, threads)), cases, decision)
 
     def values_for(reading: Reading) -> np.ndarray:
         """[conditional or not, weighting, case, cell]"""
         values = tables[:, :, reading.actions, reading.hands, reading.upcards]
         natural = naturals[:, reading.hands, reading.upcards]
-        pushes = (reading.hands == NATURAL) & (reading.actions == 0)
-        return np.array([values, (1 - natural) * values - natural * ~pushes])
+        if_natural = np.where(reading.actions == STAND, decision.checked_net[:, reading.hands, reading.upcards], -1)
+        return np.array([values, (1 - natural) * values + natural * if_natural])
 
     def misfit(reading: Reading) -> float:
         return float(np.nan_to_num(np.abs(values_for(reading)[0, 0, 0] - reading.values), nan=1).clip(max=1).mean())
@@ -162,21 +164,22 @@ def _compare_queries(theirs: queries.Queries, tolerance: float | None, backend: 
     return Comparison(len(rows) + len(choices), assumed, found, {}, found)
 
 
-def _candidates(solver: BlackjackSolver, cases: Columns) -> tuple[np.ndarray, np.ndarray]:
+def _candidates(solver: BlackjackSolver, cases: Columns, decision: FirstDecision) -> tuple[np.ndarray, np.ndarray]:
     """[weighting, case, action, hand, upcard], and the chance of a checked natural [case, hand, upcard]."""
-    tables = np.full((len(WEIGHTINGS), len(cases["shoe"]), len(MEANINGS), len(FIRST_CARD), 10), -0.5)
+    tables = np.zeros((len(WEIGHTINGS), len(cases["shoe"]), len(MEANINGS), len(FIRST_CARD), 10))
     splits, naturals = splits_by_weighting(solver.kernels, cases)
+    tables[:, :, SURRENDER] = decision.options()[SURRENDER].net_win(naturals * ~decision.checked)
     for rows, results in solver.solve(cases, _OUTPUTS):
         for action in range(SPLIT):
             tables[:, rows, action] = results[_OUTPUTS[action]]
         splits[:, rows] += 0 * results["split_ev"]  # NaN where the shoe may run out
     tables[:, :, SPLIT][:, :, PAIRS] = splits
-    allowed = FirstDecision(cases).allowed()
+    allowed = decision.allowed()
     unsplit = [np.where(own, tables[:, :, action], -np.inf) for action, own in enumerate(allowed) if action != SPLIT]
     tables[:, :, BEST_UNSPLIT] = np.max(unsplit, axis=0)
     tables[:, :, BEST] = tables[:, :, BEST_UNSPLIT]
     tables[:, :, BEST][:, :, PAIRS] = np.fmax(splits, tables[:, :, BEST][:, :, PAIRS])
-    return tables, naturals
+    return tables, naturals * decision.checked
 
 
 def _check_totals(reading: Reading, ours: np.ndarray, source: object) -> None:

@@ -28,7 +28,7 @@ _TITLE_WORDS = {*_MEANING_OF, *KINDS, "ev", "evs", "value", "values", "expected"
 _TITLE_WORDS |= {"player", "total", "totals", "table", "down", "play", "hand", "hands"}
 MISSING = ("", "-", "--", "n/a", "na", "nan", "x", "?")
 _NUMBER = re.compile(r"[+-]?(\d{1,4}\.?\d*|\.\d+)(e[+-]?0*\d\d?)?", re.IGNORECASE | re.ASCII)
-_FINEST = 1e-12
+FINEST = 1e-12
 
 
 class Reading(NamedTuple):
@@ -85,29 +85,22 @@ def _actions_in(words: list[str]) -> set[int]:
 
 def _is_bare(sheet: Sheet) -> bool:
     """Ten rows of ten numbers, with no labels."""
-    return [len(spread(cells)) for _, cells in islice(sheet.all_rows(), 11)] == [10] * 10 and not header_score(
-        sheet.header[1]
-    )
+    widths = [len(spread(cells)) for _, cells in islice(sheet.all_rows(), 11)]
+    return widths == [10] * 10 and not header_score(sheet.header[1])
+
+
+def _bare_block(sheet: Sheet, ranks: tuple[str, ...]) -> Block:
+    """Splits, with the pairs and the upcards in the order of `ranks`."""
+    block = Block(["split"], is_grid=True)
+    for side, (line, cells) in zip(ranks, sheet.all_rows(), strict=True):
+        block.cells += [Cell(line, "", side, top, "", text) for top, text in zip(ranks, spread(cells), strict=True)]
+    return block
 
 
 def _blocks(sheet: Sheet) -> list[tuple[Block, tuple[str, ...]]]:
     if _is_bare(sheet):
-        rows = [(line, spread(cells)) for line, cells in sheet.all_rows()]
-        return [
-            (
-                Block(
-                    ["split"],
-                    True,
-                    [
-                        Cell(line, "", side, top, "", text)
-                        for side, (line, cells) in zip(order, rows, strict=True)
-                        for top, text in zip(order, cells, strict=True)
-                    ],
-                ),
-                (f"aces {place}",),
-            )
-            for place, order in (("first", RANKS), ("last", (*RANKS[1:], RANKS[0])))
-        ]
+        orders = {"aces first": RANKS, "aces last": (*RANKS[1:], RANKS[0])}
+        return [(_bare_block(sheet, ranks), (words,)) for words, ranks in orders.items()]
     first = spread(sheet.header[1])
     if len(first) == 4 and first[2].lower().removesuffix("_ev") in _MEANING_OF and ranks_in(first[1]):
         rows = [(line, spread(cells)) for line, cells in (sheet.header, *sheet.rows())]
@@ -191,7 +184,7 @@ def _entries(sheet: Sheet, cell: Cell, action: int | None, kind: str) -> list[_E
 def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> list[Reading]:
     if not (entries := [entry for entry in entries if entry.cell.text.lower() not in MISSING]):
         return []
-    numbers = [decimal_in(sheet, entry.cell) for entry in entries]
+    numbers = [decimal_in(sheet.place(entry.cell.line), entry.cell.text) for entry in entries]
     actions, hands, upcards, by_total = np.array([entry[:4] for entry in entries]).T
     values, precision = np.array(numbers, float), precision_of(numbers)
     in_percent = np.array([entry.cell.text.endswith("%") for entry in entries])
@@ -208,7 +201,7 @@ def _scaled(sheet: Sheet, assumed: tuple[str, ...], entries: list[_Entry]) -> li
             upcards,
             by_total > 0,
             values * scale,
-            np.maximum(precision * scale, _FINEST),
+            np.maximum(precision * scale, FINEST),
         )
         for words, scale in scales.items()
     ]
@@ -222,11 +215,10 @@ def _plain(text: str) -> str:
     return re.sub("[\u2212\u2013]", "-", text).replace(",", ".").removesuffix("%").strip()
 
 
-def decimal_in(sheet: Sheet, cell: Cell) -> Decimal:
-    if not _NUMBER.fullmatch(plain := _plain(cell.text)):
-        fix = "Write a number, or leave the cell empty."
-        raise InputError(f"{sheet.place(cell.line)}: {show(cell.text)} is not a value. {fix}")
-    return Decimal(plain)
+def decimal_in(place: str, text: str) -> Decimal:
+    if not is_number(text):
+        raise InputError(f"{place}: {show(text)} is not a value. Write a number, or leave the cell empty.")
+    return Decimal(_plain(text))
 
 
 def precision_of(numbers: list[Decimal]) -> np.ndarray:
