@@ -60,12 +60,13 @@ def _second_best_gains(setting: Setting, shoes: np.ndarray, values: Columns) -> 
     stand, hit, double, split = (values[name] for name in _ACTIONS)
     splits = np.full_like(stand, np.nan)
     splits[:, PAIRS] = split
-    giving_up = setting.decision.options()[SURRENDER]
-    surrender = np.broadcast_to(np.where(giving_up.allowed, giving_up.unbeaten, np.nan), stand.shape)
+    dealt, live = upcard_chances(tables_of_shoes(shoes), all_hands()["cards"][opening_hands()])
+    played, giving_up = np.where(setting.decision.checked, live, dealt), setting.decision.options()[SURRENDER]
+    unchecked_natural = (played - live) / np.where(played > 0, played, 1)
+    surrender = np.where(giving_up.allowed, giving_up.net_win(unchecked_natural), np.nan)
     options = np.array([stand, hit, np.where(setting.allowed.first[DOUBLE], double, np.nan), splits, surrender])
     best, second = np.take_along_axis(options, np.argsort(-options[:, :1], axis=0)[:2], axis=0)
-    dealt, live = upcard_chances(tables_of_shoes(shoes[:1]), all_hands()["cards"][opening_hands()])
-    gains = np.delete((second - best) * ORDERS * np.where(setting.decision.checked, live, dealt), NATURAL, axis=1)
+    gains = np.delete((second - best) * ORDERS * played[:1], NATURAL, axis=1)
     insurance = insurance_gains(setting.decision, shoes).sum(axis=1)
     gains = np.column_stack([gains.reshape(len(shoes), -1), insurance * -np.sign(insurance[0])])
     return gains[:, ~np.isnan(gains).any(axis=0)]

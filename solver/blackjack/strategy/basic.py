@@ -122,14 +122,16 @@ def _later_gains(chart: np.ndarray, case: Columns, returns: list[np.ndarray], fl
     """As `gains`, on hands of three cards or more."""
     graph, first = graph_of(case), ROOTS * OPENING_COUNT
     sizes = graph.nodes["end_option"] - graph.nodes["first_option"]
-    ways = np.add.reduceat(flow, graph.nodes["first_option"]).repeat(sizes, axis=0)
+    ways, node_of = np.add.reduceat(flow, graph.nodes["first_option"]), np.arange(len(sizes)).repeat(sizes)
     is_free = graph.meanings["lose"][first:] == 0
     # [option, upcard]: its return, times the ways to come to its node.
-    worth = ways[:, 0] * returns[0][first:, 0]
+    worth = ways[node_of, 0] * returns[0][first:, 0]
     for pair, (limit, free) in enumerate(zip(rules.hand_limits(case)[0], rules.free_splits(case)[0], strict=True)):
-        own, weights = returns[1 + pair][first:], weights_by_bet()[:, :, int(free), limit]
-        by_class = weights[: own.shape[1]].transpose(1, 2, 0)[1 * is_free] @ own
-        worth += (ways[:, 1 + 2 * pair : 3 + 2 * pair] * by_class).sum(axis=1)
+        own_ways = ways[:, 1 + 2 * pair : 3 + 2 * pair]
+        reached = np.flatnonzero(own_ways.any(axis=(1, 2))[node_of])
+        own, weights = returns[1 + pair][first + reached], weights_by_bet()[:, :, int(free), limit]
+        by_class = weights[: own.shape[1]].transpose(1, 2, 0)[1 * is_free[reached]] @ own
+        worth[reached] += (own_ways[node_of[reached]] * by_class).sum(axis=1)
 
     rows, by_code = _node_rows(case), worth[charts.options_by_code(graph) - first]
     gained = by_code - np.take_along_axis(by_code, chart[rows][None].astype(int), 0)

@@ -8,6 +8,12 @@ import pytest
 import cutcard
 from benchmarks.dealt_shoes import NET_WINS, deal_solved
 from cutcard._games.counting.index_lists import indices_of
+from cutcard.jobs.spec.job_file import complete_case
+from cutcard.solver.blackjack.game import solver_for
+from cutcard.solver.core.backends import select_backend
+from cutcard.solver.counting.efficiency import Removals
+from cutcard.solver.counting.kernels.numpy import NumpyKernels
+from cutcard.solver.counting.setting import Setting
 from tests.support.references import DATA
 
 pytestmark = pytest.mark.filterwarnings("ignore:.* have no edge")
@@ -86,3 +92,13 @@ def test_published_correlations(system, betting, insurance, playing):
     outputs = ["betting_correlation", "insurance_correlation", "playing_efficiency"]
     solved = cutcard.solve("counting", rules="1D NDAS SPL0", system=system, cards_dealt=36, outputs=outputs)
     assert [solved[name].item() for name in outputs] == pytest.approx([betting, insurance, playing], abs=0.02)
+
+
+def test_playing_efficiency_lets_an_unchecked_natural_take_a_late_surrender():
+    case = complete_case("counting", {"rules": "1D ENHC LS SPL0", "cards_dealt": 1})
+    removals = Removals(Setting(case, 1, NumpyKernels()), solver_for(select_backend("cpu")))
+    # With T,6 against an ace, surrender is one of the two best plays. Of the 49 unseen cards, 15 make a natural.
+    hit, stand = (cutcard.hand_values("T,6", "A", rules="1D ENHC SPL0")[action] for action in ("hit", "stand"))
+    surrender, chance = -0.5 * 34 / 49 - 15 / 49, 2 * 16 * 4 * 4 / (52 * 51 * 50)
+    second, best = sorted([hit, stand, surrender])[1:]
+    assert np.abs(removals._gains[0] - (second - best) * chance).min() < 1e-15
