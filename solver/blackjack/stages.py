@@ -86,7 +86,6 @@ class Stages:
         columns = limits, free_splits, removals, np.minimum(kept_apart[:, None], removals)
         table = np.stack(columns, axis=-1, dtype=np.int8)
         sample, self.split_of_rules = distinct(as_bytes(table))
-        self._kept_apart = table[sample, :, -1]
         by_pair = [layers_for(tuple(Split(*row) for row in own)) for own in table[sample].swapaxes(0, 1).tolist()]
         # [way of splitting, layer, the bet is free, pair, the second card is of the pair's rank]
         self.split_weights = np.zeros((len(sample), max(len(layers.mixes) for layers, _ in by_pair), 2, 10, 2))
@@ -97,6 +96,9 @@ class Stages:
             self.split_weights[:, : len(layers.mixes), :, pair] = weights
             if len(layers.mixes):
                 self._families.append((split_family(pair, bool(may_draw[:, pair].any())), layers))
+        # [way of splitting, layer]. In a sweep of rules, the other layers serve other limits and other ways to play.
+        is_kept_apart = np.arange(self.split_weights.shape[1]) < table[sample, :, -1].max(axis=1, keepdims=True)
+        self._uses_layer = self.split_weights.any(axis=(2, 3, 4)) | is_kept_apart
 
     @cached_property
     def request(self) -> Request:
@@ -104,7 +106,10 @@ class Stages:
         policies = np.zeros((max(len(layers), 1), 10, max(len(graph.meanings) for graph in self.graphs)), bool)
         for padded, layer in zip(policies, layers, strict=False):
             padded[:, : layer.shape[1]] = layer
-        return Request(self.counts, self.hit_soft_17, self._plays, self._families, self.graphs, policies, self._upcards)
+        ways = np.zeros((len(self._plays), len(self._uses_layer)), bool)
+        ways[self.play_of, self.split_of_rules[self.rules_of]] = True
+        work = self.counts, self.hit_soft_17, self._plays, self._families, self.graphs, policies
+        return Request(*work, self._upcards, ways @ self._uses_layer)
 
     @cached_property
     def rule_set_of(self) -> np.ndarray:
@@ -128,10 +133,8 @@ class Stages:
         return opening_values(hand_tables, take(self.cases, indices), fixed, plays)
 
     def layers_of(self, indices: np.ndarray) -> np.ndarray:
-        """Those that these cases use. In a sweep of rules, the others serve other limits and other ways to play."""
-        ways = np.unique(self.split_of_rules[self.rules_of[indices]])
-        is_used = self.split_weights[ways].any(axis=(0, 2, 3, 4))
-        return np.flatnonzero(is_used | (np.arange(len(is_used)) < self._kept_apart[ways].max()))
+        """Those that these cases use."""
+        return np.flatnonzero(self._uses_layer[self.split_of_rules[self.rules_of[indices]]].any(axis=0))
 
     def weights_of(self, indices: np.ndarray) -> np.ndarray:
         """The `split_weights` of these cases."""

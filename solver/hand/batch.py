@@ -121,7 +121,8 @@ class _Queries:
             policies[0] = play.policy[policy_page(hand.family, 0, play.reoptimised)][:, numbers]
         families = [(unsplit_family()._replace(openings=np.arange(count)), UNSPLIT_LAYERS)]
         counts, hit_soft_17 = counts_of(take(self._cases, rows)), bool(self._cases["hit_soft_17"][0])
-        request = Request(counts, hit_soft_17, plays, families, [graph], policies, range(upcard, upcard + 1))
+        upcards, no_layers = range(upcard, upcard + 1), np.zeros((count, 0), bool)
+        request = Request(counts, hit_soft_17, plays, families, [graph], policies, upcards, no_layers)
         returns = self._kernels.hand_tables(request)[np.arange(count), :, np.arange(count), upcard]
         weights = np.array([self._offers[row].weights[upcard, :, : graph.roots] for row in rows])
         played = returns[:, [UNBEATEN_ROOT if checked[upcard] else DEALT_ROOT]]

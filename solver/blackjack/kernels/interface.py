@@ -59,8 +59,9 @@ class Request:
     families: list[tuple[Family, Layers]]
     graphs: list[Graph]  # under one rule for the dealer's 22
     policies: np.ndarray  # [page, upcard, option]: it is taken
-    # The upcards to solve. The tables of any others may be left at zero.
-    upcards: range = range(10)
+    # The upcards to solve, and the layers of split hands as [play, layer]. The rest of a table may be left at zero.
+    upcards: range
+    uses_layer: np.ndarray
 
     @property
     def payouts(self) -> np.ndarray:

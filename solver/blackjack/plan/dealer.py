@@ -170,9 +170,11 @@ def prefix_trees(upcard: np.ndarray, outer: np.ndarray) -> tuple[np.ndarray, np.
         return keys - np.where(rank < 0, 0, CARD[rank])
 
     term_keys = (upcard << PACKED_BITS) + outer
-    nodes = np.unique(term_keys)
-    while len(closed := np.union1d(nodes, parent_keys(nodes))) > len(nodes):
-        nodes = closed
+    generations = [term_keys]
+    while len(grown := generations[-1][generations[-1] % (1 << PACKED_BITS) > 0]):
+        generations.append(parent_keys(grown))
+    nodes = np.sort(np.concatenate(generations))
+    nodes = nodes[run_bounds(nodes)[:-1]]
     first = run_bounds(nodes >> PACKED_BITS)
     parents = parent_keys(nodes)
     prefixes = np.zeros(len(nodes), PREFIX)

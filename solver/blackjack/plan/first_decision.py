@@ -126,6 +126,10 @@ class FirstDecision:
         shape = len(self.limits), OPENING_COUNT, 10
         return np.array([np.broadcast_to(option.allowed, shape) for option in self.options()])
 
+    def allowed_by_origin(self, origin: int) -> np.ndarray:
+        """[action, case, hand, 1], for standing, hitting and doubling."""
+        return self._allowed[:, origin].swapaxes(0, 1)
+
     def allowed_after_split(self) -> np.ndarray:
         """[action, case, pair, second card, upcard]"""
         shape = len(self.limits), 10, 10, 10

@@ -128,7 +128,7 @@ def _later_gains(chart: np.ndarray, case: Columns, returns: list[np.ndarray], fl
     worth = ways[node_of, 0] * returns[0][first:, 0]
     for pair, (limit, free) in enumerate(zip(rules.hand_limits(case)[0], rules.free_splits(case)[0], strict=True)):
         own_ways = ways[:, 1 + 2 * pair : 3 + 2 * pair]
-        reached = np.flatnonzero(own_ways.any(axis=(1, 2))[node_of])
+        reached = np.flatnonzero(own_ways.any(axis=(1, 2)).take(node_of))
         own, weights = returns[1 + pair][first + reached], weights_by_bet()[:, :, int(free), limit]
         by_class = weights[: own.shape[1]].transpose(1, 2, 0)[1 * is_free[reached]] @ own
         worth[reached] += (own_ways[node_of[reached]] * by_class).sum(axis=1)

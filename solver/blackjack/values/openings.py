@@ -4,22 +4,25 @@ A value here is the net win times W of the cards seen. It counts a natural as 0 
 checks, and as a loss under any other. Dividing by `played` gives the expected value that is reported.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from cutcard.solver.blackjack.cards import NATURAL_RANK, OPENING_COUNT, OPENING_OF
+from cutcard.solver.blackjack.cards import ACE, NATURAL_RANK, OPENING_COUNT, OPENING_OF
 from cutcard.solver.blackjack.kernels.interface import SLOTS_PER_LAYER, best_of
 from cutcard.solver.blackjack.parameters import RULE_COLUMNS
 from cutcard.solver.blackjack.plan.decisions import DEALT_ROOT, DOUBLE, HIT, STAND, SUITED_21, UNBEATEN_ROOT
 from cutcard.solver.blackjack.plan.first_decision import ACTIONS, FirstDecision, FirstOption
 from cutcard.solver.blackjack.plan.split_weights import removals_reoptimised
+from cutcard.solver.blackjack.rules import SPLIT_ACE, SPLIT_HAND
 from cutcard.solver.blackjack.shoes import counts_of
 from cutcard.solver.core.columns import Columns, as_bytes, distinct, is_repeated, rows_of, take
 
 _MAY_HAVE_NATURAL = NATURAL_RANK >= 0
+# The two-card hands that have an ace come first.
+_WITH_ACE = slice(10)
 
 
 class Returns(NamedTuple):
@@ -109,8 +112,11 @@ def opening_values(
     values, choices = [], np.empty((len(rows), len(first.bets), shares.shape[1], 10, 10, 10), np.int8)
     for bet, suit in np.ndindex(choices.shape[1:3]):
         own = [unsplit.value(option) for option in first.options(suit, bet)]
-        by_pair = [value[:, OPENING_OF] for value in own[: DOUBLE + 1]]
-        choices[:, bet, suit] = _best_allowed(first.after_split(suit, bet), by_pair, unsplit.played[:, OPENING_OF])
+        # Split aces have rules of their own. Any other split hand chooses alike, whichever of its cards was split.
+        as_split, as_ace = first.allowed_by_origin(SPLIT_HAND), first.allowed_by_origin(SPLIT_ACE)[:, :, _WITH_ACE]
+        choices[:, bet, suit] = _best_allowed(as_split, own[: DOUBLE + 1], unsplit.played)[:, OPENING_OF]
+        with_ace = [value[:, _WITH_ACE] for value in own[: DOUBLE + 1]]
+        choices[:, bet, suit, ACE] = _best_allowed(as_ace, with_ace, unsplit.played[:, _WITH_ACE])
         if not bet:
             values.append(own)
 
@@ -156,7 +162,7 @@ def _split_hands(
     for bet, suit in np.ndindex(choices.shape[:2]):
         options, choice = first.after_split(suit, bet), choices[bet, suit]
         own = [split.value(option) for option in options]
-        best = _best_allowed(options, [value[afresh] for value in own], split.played[afresh])
+        best = _best_allowed([each.allowed for each in options], [value[afresh] for value in own], split.played[afresh])
         choice[:] = np.concatenate([unsplit_choices[None, :, bet, suit], best])[chosen_in, np.arange(len(tables))]
         for row, actions in fixed.items():
             choice[:, row] = actions[bet, suit, np.minimum(layers, actions.shape[2] - 1)]
@@ -166,9 +172,8 @@ def _split_hands(
     return split, hands, choices
 
 
-def _best_allowed(options: list[FirstOption], values: list[np.ndarray], played: np.ndarray) -> np.ndarray:
+def _best_allowed(allowed: Iterable[np.ndarray], values: list[np.ndarray], played: np.ndarray) -> np.ndarray:
     offered = [
-        value if option.allowed.all() else np.where(option.allowed, value, -np.inf)
-        for option, value in zip(options, values, strict=True)
+        value if may.all() else np.where(may, value, -np.inf) for may, value in zip(allowed, values, strict=True)
     ]
     return best_of(offered, played)[1]

@@ -144,12 +144,18 @@ def _sum_pieces(family: Family, pieces: np.ndarray, twos: int, hand: Any, sums: 
             store_at(sums.by_piece, index * LANES, weight)
         total = multiply_add(weight, load_at(factors, pieces[index].pair_factor), total)
     store(stand, 0, total)
-    for layer in range(1, len(stand)):
-        total, factors = splat(0.0), sums.pair_ways[(layer * SPAN * SPAN + start) * LANES :]
+    # Two layers at a time share each piece's loads, and their sums do not wait for one another.
+    for layer in range(1, len(stand), 2):
+        other = min(layer + 1, len(stand) - 1)
+        factors = sums.pair_ways[(layer * SPAN * SPAN + start) * LANES :]
+        other_factors = sums.pair_ways[(other * SPAN * SPAN + start) * LANES :]
+        total = other_total = splat(0.0)
         for index in range(len(pieces)):
-            weight = load_at(sums.by_piece, index * LANES)
-            total = multiply_add(weight, load_at(factors, pieces[index].pair_factor), total)
+            weight, factor = load_at(sums.by_piece, index * LANES), pieces[index].pair_factor
+            total = multiply_add(weight, load_at(factors, factor), total)
+            other_total = multiply_add(weight, load_at(other_factors, factor), other_total)
         store(stand, layer, total)
+        store(stand, other, other_total)
 
 
 @kernel

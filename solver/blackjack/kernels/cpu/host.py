@@ -107,6 +107,7 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
         _fill_lanes(sums.left, shoes["left"])
         _fill_lanes(sums.ways, shoes["ways"])
         styles, taken = _styles(request.plays, first, fixed)
+        uses_layer = (request.uses_layer[styles["rows"]] & (styles["rows"] >= 0)[..., None]).any(axis=1)
         visits = np.empty((10, len(styles), node_count), VISIT), np.empty((10, len(styles)), np.intp)
         for (family, (mixes, first_paired)), plan in zip(request.families, plans, strict=True):
             own_options = by_origin[origin_of(family, len(by_origin))]
@@ -118,6 +119,7 @@ def _solve(request: Request, policies: list[np.ndarray] | None) -> np.ndarray:
                 request.roots,
                 upcards,
                 styles,
+                uses_layer,
                 taken,
                 reached,
                 *visits,

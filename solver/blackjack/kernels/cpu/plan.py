@@ -66,22 +66,20 @@ def steps_of(pair_rank: int, hit_soft_17: bool, payouts: tuple[tuple[float, ...]
     bins, endings = dealer.terms["bin"].astype(int), dealer.terms["ending"]
     upcards = np.searchsorted(dealer.upcards["first_bin"], bins, side="right") - 1
     weights = np.array([ending_weights(payout) for payout in records])
-    by_section = np.concatenate([weights, np.diff(weights, axis=1, prepend=weights[:, :1])], axis=1)[..., endings]
-    payout, section, term = np.nonzero(by_section)
+    by_section = np.concatenate([weights, np.diff(weights, axis=1, prepend=weights[:, :1])], axis=1)
+    payout, section, term = np.nonzero((by_section != 0).take(endings, axis=-1))
     terms = _Terms(
         (payout * 10 + upcards[term]) * SECTIONS + section,
         LANES * (bins - dealer.upcards["first_bin"][upcards])[term],
         LANES * prefix_of[term],
-        by_section[payout, section, term] * dealer.terms["orderings"][term],
+        by_section[payout, section, endings[term]] * dealer.terms["orderings"][term],
     )
     places, counts = terms.places_in_bins()
     in_long_step = places < (counts + _LONG - _SHORT - 1) // _LONG * _LONG
     section_count = len(records) * 10 * SECTIONS
     long = _sections(_Terms(*(each[in_long_step] for each in terms)), _LONG, section_count)
     short = _sections(_Terms(*(each[~in_long_step] for each in terms)), _SHORT, section_count)
-    pays = np.zeros((len(records), STANDINGS, len(dealer.bins)), bool)
-    payout, standing, term = np.nonzero(weights[..., endings])
-    pays[payout, standing, bins[term]] = True
+    pays = (weights != 0) @ (np.diff(dealer.bins["first_term"]) > 0).T
     return Steps(np.diff(dealer.upcards["first_bin"]), products, *_pieces(dealer, pays), long, short)
 
 
@@ -132,5 +130,5 @@ def _sections(terms: _Terms, width: int, section_count: int) -> Sections:
     steps["coefficients"][step_of, place], steps["prefixes"][step_of, place] = terms.coefficients, terms.prefixes
     steps["bin"], sections = terms.bins[is_first], terms.sections[is_first]
     # The bins take turns, so that no step waits for the one before.
-    order = np.lexsort((turn[is_first], sections))
+    order = np.lexsort((turn[is_first].astype(np.uint16), sections.astype(np.uint16)))
     return Sections(steps.take(order), np.searchsorted(sections[order], np.arange(section_count + 1)))

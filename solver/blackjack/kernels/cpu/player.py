@@ -42,6 +42,7 @@ class Player(NamedTuple):
     roots: int
     upcards: tuple[int, int]  # the first, and the end
     styles: np.ndarray
+    uses_layer: np.ndarray  # [style, layer]
     taken: np.ndarray  # [page, upcard, option]: a mask of lanes
     reached: np.ndarray  # [node]: a mask of lanes
     # [upcard, style]: the VISITs that it makes, parents first, and how many they are.
@@ -63,8 +64,9 @@ def solve_family(family: Family, plan: Steps, sums: Sums, player: Player, tables
         for index, style in enumerate(player.styles):
             visits = player.visits[upcard, index, : player.visit_counts[upcard, index]]
             for layer in range(len(player.mixes)):
-                _play(family, upcard, layer, style, player, visits, sums)
-                _report(family, upcard, layer, style, player, sums, tables)
+                if not family.other_pair_cards or player.uses_layer[index, layer]:
+                    _play(family, upcard, layer, style, player, visits, sums)
+                    _report(family, upcard, layer, style, player, sums, tables)
 
 
 @helper
