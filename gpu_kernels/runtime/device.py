@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from numbers import Integral, Real
 from pathlib import Path
@@ -35,8 +35,9 @@ class DeviceArray:
     def transposed(self, *axes: int) -> "DeviceArray":
         return replace(self, axes=axes)
 
+    @cached_property
     def as_view(self) -> tuple[int, list[int], list[int]]:
-        """Its address, its shape and its strides in bytes."""
+        """Its address, its shape and its strides in bytes. An array goes to dozens of launches."""
         axes = self.axes or range(len(self.shape))
         strides = [math.prod(self.shape[axis + 1 :]) * self.dtype.itemsize for axis in axes]
         return self.memory.data.ptr, [self.shape[axis] for axis in axes], strides
@@ -169,7 +170,7 @@ def _checked(owner: str, parameter: KernelParameter, value: Any) -> Any:
     is_array = isinstance(value, DeviceArray)
     if parameter.view_axes:
         if is_array and (value.dtype, len(value.shape)) == (parameter.dtype, parameter.view_axes):
-            return value.as_view()
+            return value.as_view
         wanted = f"View<{parameter.type_name}, {parameter.view_axes}>"
     elif parameter.is_pointer:
         if is_array and value.dtype == parameter.dtype:

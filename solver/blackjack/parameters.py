@@ -266,8 +266,9 @@ def complete(cases: Columns) -> Columns:
     from_decks = np.broadcast_to(from_decks.astype(np.int32), one_deck.shape)
     shoes = cases["shoe"].copy() if has_shoe.all() else np.where(has_shoe[:, None], cases["shoe"], from_decks)
     full_shoes = np.where(np.isnan(decks)[:, None], shoes, from_decks) if np.isnan(decks).any() else from_decks
-    too_many = (shoes > full_shoes).any(axis=1) & np.isfinite(decks)
-    refuse_where(too_many, "shoe has more of a rank than decks holds. Give more decks.")
+    if (too_many := shoes > full_shoes).any():
+        message = "shoe has more of a rank than decks holds. Give more decks."
+        refuse_where(too_many.any(axis=1) & np.isfinite(decks), message)
     if (removes := ~equals(cases["remove"], "")).any():
         shoes -= for_each_row(card_counts, cases["remove"])
         for index in np.flatnonzero(removes & ((shoes.min(axis=1) < 0) | ~shoes.any(axis=1))).tolist():

@@ -46,7 +46,7 @@ class Stages:
         self.hit_soft_17 = bool(cases["hit_soft_17"][0])
         counts = counts_of(cases)
         sample, self.shoe_of = distinct(counts)
-        self.counts = counts[sample]
+        self.counts = counts.take(sample, axis=0)
         sample, self.rules_of = distinct(*(cases[name] for name in RULE_COLUMNS), fixed.of_case)
         # A case for each distinct set of rules and strategy; and that strategy's place.
         self.rules, self.fixed_of_rules = take(cases, sample), fixed.of_case[sample]
@@ -71,7 +71,7 @@ class Stages:
         styles["reoptimised"][chooses] = np.minimum(styles["reoptimised"][chooses], self.split_weights.shape[1])
         _, style_of = distinct(styles["graph"], styles["reoptimised"], styles["policy"], styles["checked"])
         sample, self.play_of = distinct(self.shoe_of, style_of[self.rules_of])
-        self._plays = styles[self.rules_of[sample]]
+        self._plays = styles.take(self.rules_of[sample])
         self._plays["shoe"] = self.shoe_of[sample]
 
     def _pairs_split(self) -> np.ndarray | bool:

@@ -48,7 +48,7 @@ class CudaKernels:
         return self._launcher.hand_tables(_hand_work(request))
 
     def finish_rounds(self, stages: Stages, outputs: Collection[str]) -> tuple[np.ndarray, Columns]:
-        order = stages.play_of.argsort(kind="stable")
+        order = stages.play_of.argsort()
         cases = np.empty(len(order), layout.CASE)
         cases["play"], cases["rules"] = stages.play_of[order], stages.rules_of[order]
         return order, self._launcher.finish_rounds(_hand_work(stages.request), cases, _rule_tables(stages), outputs)
