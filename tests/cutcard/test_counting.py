@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import cutcard
-from cutcard._games.counting.index_lists import indices_of
+from cutcard._games.blackjack.grids import CARD_ORDER
+from cutcard._games.counting.index_lists import indices_of, marked_chart
 from cutcard.jobs.spec.job_file import job_from_dict, one_case_job
 from tests.cutcard.test_results import command
 from tests.solver.counting.test_properties import SMALL
@@ -126,3 +127,28 @@ def test_counting_a_sample_under_a_chart_warns_of_nothing(tmp_path):
     job = {"game": "blackjack", "shoes": {"count": 3, "decks": 1, "cards_left": 45}, "sweep": {"strategy": "total"}}
     done = cutcard_command("count", cutcard.run(job, tmp_path / "out.h5").path, cwd=tmp_path)
     assert (done.returncode, "is not used" in done.stderr) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("rules", "index", "cell", "expected"),
+    [
+        # A player stands on 17 at any count, so this index moves only the hand that holds a free bet.
+        ("2D FREEBET SPL1", "17,8,7,S,", ("17", "8"), {"hard": "S", "hard (free bet)": "H S7+"}),
+        # A play that is written out overrules the chart for any number of cards, until the hand has doubled.
+        (
+            "2D SP21 H17 SPL0",
+            "15,2,-5,S,H",
+            ("15", "2"),
+            {"hard (2 cards)": "S H<-5", "hard (4 cards)": "H S-5+", "hard (doubled)": "S"},
+        ),
+    ],
+)
+def test_an_index_is_marked_in_each_section_whose_play_it_changes(rules, index, cell, expected, tmp_path):
+    (tmp_path / "mine.csv").write_text(HEADER + index)
+    case = cutcard.solve("counting", rules=rules, cards_dealt=1, indices=tmp_path / "mine.csv")
+    sections, (total, upcard) = marked_chart(case).sections, cell
+
+    def row_of_total(rows):
+        return next(row for label, row in rows.items() if int(label.split("-")[-1]) >= int(total))
+
+    assert {title: row_of_total(sections[title])[CARD_ORDER.index(upcard)] for title in expected} == expected

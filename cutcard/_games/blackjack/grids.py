@@ -49,7 +49,8 @@ def strategy_chart(case: xarray.Dataset) -> Chart:
 
 
 def chart_of(codes: np.ndarray, notes: list[str]) -> Chart:
-    return Chart(_first_sections(in_card_order(codes)) | further_sections(in_card_order(codes)), notes)
+    chart = in_card_order(codes)
+    return Chart(_first_sections(chart) | further_sections(chart, np.array(CODES)[chart]), notes)
 
 
 def in_card_order(chart: np.ndarray) -> np.ndarray:
@@ -67,16 +68,17 @@ def section_title(chart: np.ndarray, kind: str, section: Section) -> str:
     return f"{kind} ({words}{' or more' * (section.cards == most_cards > 2)})" if words else kind
 
 
-def further_sections(chart: np.ndarray) -> dict[str, dict[str, list[str]]]:
-    """Equal rows that are neighbours are joined."""
+def further_sections(chart: np.ndarray, texts: np.ndarray) -> dict[str, dict[str, list[str]]]:
+    """`texts` has what each cell of the chart shows. Equal rows that are neighbours are joined."""
     sections: dict[str, dict[str, list[str]]] = {}
     for section in SECTIONS[1:]:
-        rows = zip(map(str.split, ROWS), totals_in(chart, section).tolist(), strict=False)
-        for (kind, codes), run in groupby(rows, lambda row: (row[0][0], row[1])):
-            if min(codes) >= 0:
+        shown = np.where(totals_in(chart, section) >= 0, totals_in(texts, section), "")
+        rows = zip(map(str.split, ROWS), shown.tolist(), strict=False)
+        for (kind, cells), run in groupby(rows, lambda row: (row[0][0], row[1])):
+            if all(cells):
                 totals = [total for (_, total), _ in run]
                 label = totals[0] if len(totals) == 1 else f"{totals[0]}-{totals[-1]}"
-                sections.setdefault(section_title(chart, kind, section), {})[label] = [CODES[code] for code in codes]
+                sections.setdefault(section_title(chart, kind, section), {})[label] = cells
     return sections
 
 

@@ -1,7 +1,6 @@
 """One case's indices: as a list, as a file that reads back, and on its chart."""
 
 import os
-from collections.abc import Callable
 from itertools import groupby
 
 import numpy as np
@@ -48,18 +47,12 @@ def save_indices(results: Results, path: str | os.PathLike[str], *, force: bool 
 def marked_chart(case: xarray.Dataset) -> grids.Chart:
     """Surrender has a section of its own, as it has indices of its own."""
     indices, chart = {index[:2]: index for index in indices_of(case)}, stored_chart(case)
-
-    def rows(first_row: int, cell: Callable[[str, Index | None], str]) -> dict[str, list[str]]:
-        upcards = [*map(RANKS.index, grids.CARD_ORDER)]
-        return {
-            name: [cell(charts.CODES[chart[row, up]], indices.get((first_row + row, up))) for up in upcards]
-            for row, name in enumerate(charts.ROWS)
-        }
-
-    plays = rows(0, _play_cell)
-    sections = {kind: _joined({name: plays[name] for name in plays if kind in name}) for kind in ("hard", "soft")}
-    sections["pair"] = {f"{rank},{rank}": plays[f"{rank},{rank}"] for rank in grids.CARD_ORDER}
-    surrenders = {name: cells for name, cells in rows(SURRENDER_ROW, _surrender_cell).items() if set(cells) != {"-"}}
+    plays, giving_up = _marked_cells(chart, indices)
+    rows = dict(zip(charts.ROWS, plays.tolist(), strict=False))
+    sections = {kind: _joined({name: rows[name] for name in rows if kind in name}) for kind in ("hard", "soft")}
+    sections = {grids.section_title(chart, kind, charts.Section()): own for kind, own in sections.items()}
+    sections["pair"] = {f"{rank},{rank}": rows[f"{rank},{rank}"] for rank in grids.CARD_ORDER}
+    surrenders = {name: row for name, row in zip(charts.ROWS, giving_up.tolist(), strict=True) if set(row) != {"-"}}
     if surrenders and case.surrender.item() != "none":
         sections["surrender"] = {name.removeprefix("hard "): cells for name, cells in surrenders.items()}
     notes = []
@@ -68,7 +61,20 @@ def marked_chart(case: xarray.Dataset) -> grids.Chart:
         notes.append("A pair that is not split follows its total's indices, unless it has its own.")
     if insurance := indices.get((INSURANCE_ROW, ACE)):
         notes.append(f"Take insurance from {signed(insurance.threshold)} on.")
-    return grids.Chart(sections | grids.further_sections(grids.in_card_order(chart)), notes)
+    return grids.Chart(sections | grids.further_sections(grids.in_card_order(chart), plays), notes)
+
+
+def _marked_cells(chart: np.ndarray, indices: dict[tuple[int, int], Index]) -> tuple[np.ndarray, np.ndarray]:
+    """The texts of the chart's plays, and of its surrenders, with the upcards in CARD_ORDER."""
+    codes = np.array(charts.CODES, object)[chart]
+    plays, surrenders = codes.copy(), codes[: len(charts.ROWS)].copy()
+    for row, upcard in np.ndindex(surrenders.shape):
+        surrenders[row, upcard] = _surrender_cell(codes[row, upcard], indices.get((SURRENDER_ROW + row, upcard)))
+        # A total's index holds in every section, until the hand has doubled.
+        sections = charts.SECTIONS if row < charts.FIRST_PAIR_ROW else [charts.Section()]
+        for place in (charts.first_row(section) + row for section in sections if not section.doubles):
+            plays[place, upcard] = _play_cell(codes[place, upcard], indices.get((row, upcard)))
+    return grids.in_card_order(plays), grids.in_card_order(surrenders)
 
 
 def _play_cell(code: str, index: Index | None) -> str:
@@ -76,6 +82,8 @@ def _play_cell(code: str, index: Index | None) -> str:
     if index is None:
         return code
     above, below = (code if side == AS_CHART else CODES[side] for side in (index.at_or_above, index.below))
+    if above == below:
+        return above
     return f"{below} {above}{index.threshold:g}+" if below == code else f"{above} {below}<{index.threshold:g}"
 
 
