@@ -45,12 +45,17 @@ class Question:
     def unsaved(self) -> Self:
         return replace(self, output=None)
 
+    @property
+    def file_written(self) -> Path | None:
+        """The one that is named if writing fails."""
+        return self.output
+
 
 def add_question(app: typer.Typer, game: str, question: type[Question]) -> None:
     class QuestionCommand(game_flags(game)):  # type: ignore[misc]
         def invoke(self, ctx: Any) -> None:
             asked = super().invoke(ctx)
-            with exit_status(asked.output):
+            with exit_status(asked.file_written):
                 import_module(f"cutcard._games.{game}.answers").answer(given_flags(ctx), asked)
 
     app.command(game.replace("_", "-"), cls=QuestionCommand)(question)

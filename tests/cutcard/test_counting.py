@@ -152,3 +152,12 @@ def test_an_index_is_marked_in_each_section_whose_play_it_changes(rules, index, 
         return next(row for label, row in rows.items() if int(label.split("-")[-1]) >= int(total))
 
     assert {title: row_of_total(sections[title])[CARD_ORDER.index(upcard)] for title in expected} == expected
+
+
+def test_indices_that_cannot_be_written_are_named(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("cutcard._games.counting.index_lists.save_rows", full_disk)
+    flags = [*FLAGS, "--cards-dealt", "1", "--indices", DATA / "indices.csv", "--save-indices", tmp_path / "best.csv"]
+    assert "best.csv could not be written" in command("counting", *flags, status=1)

@@ -32,3 +32,7 @@ class CountingQuestion(Question):
         Path | None, typer.Option(metavar="INDICES.csv", help="Write the indices to a file that --indices reads.")
     ] = None
     report: ReportOption = None
+
+    @property
+    def file_written(self) -> Path | None:
+        return self.output or self.save_indices
