@@ -47,7 +47,8 @@ class Spool:
         datasets = []
         for field in self._group.fields:
             dataset = group.create_dataset(field.name, group[field.dimension].shape, self._dtypes[field.name])
-            dataset.attrs.update(field_attributes(field) | ({"dtype": "bool"} if field.dtype is np.bool_ else {}))
+            is_boolean = np.dtype(field.dtype).kind == "b"
+            dataset.attrs.update(field_attributes(field) | ({"dtype": "bool"} if is_boolean else {}))
             dataset.dims[0].attach_scale(group[field.dimension])
             datasets.append(dataset)
         # A write to HDF5 costs far more than a small case, so cases go in together.

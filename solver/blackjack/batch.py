@@ -23,7 +23,7 @@ from cutcard.solver.blackjack.values.rounds import round_results
 from cutcard.solver.blackjack.values.run_out import is_tiny, may_run_out, short_dealer
 from cutcard.solver.blackjack.values.splits import split_values
 from cutcard.solver.blackjack.values.wager import average_wager
-from cutcard.solver.core.columns import Columns, Pieces, distinct, equals, rows_of, take
+from cutcard.solver.core.columns import Columns, Pieces, distinct, equal_rows, equals, rows_of, take
 
 # A hand table takes about 100 kB, and 540 kB at most with one bet.
 _PLAYS_PER_REQUEST = 1024
@@ -171,7 +171,7 @@ def _by_rule_sets(cases: Columns, indices: np.ndarray) -> list[np.ndarray]:
     if not len(indices):
         return []
     part_of = distinct(*(rows_of(cases[name], indices) for name in RULE_COLUMNS))[1] // _RULE_SETS_PER_REQUEST
-    return np.split(indices[part_of.argsort(kind="stable")], np.cumsum(np.bincount(part_of))[:-1])
+    return [indices[rows] for rows in equal_rows(part_of)]
 
 
 def _requests(cases: Columns, indices: np.ndarray, most_plays: int) -> Iterator[np.ndarray]:

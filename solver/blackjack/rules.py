@@ -101,7 +101,8 @@ NAMED_GAMES = {
 
 def check_combinations(cases: Columns) -> None:
     reason = "no rule says what becomes of a free bet when a hand is rescued or doubled again"
-    for free, other in product(("free_double", "free_split"), ("double_rescue", "redoubles")):
+    free_bets = [name for name in ("free_double", "free_split") if cases[name].any()]
+    for free, other in product(free_bets, ("double_rescue", "redoubles")):
         refuse_where(cases[free] & (cases[other] > 0), f"{free} cannot go with {other}: {reason}. Keep one of them.")
     refuse_where(
         cases["free_split"] & ~equals(cases["split_method"], "exact"),

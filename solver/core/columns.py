@@ -66,7 +66,7 @@ def distinct(*keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if math.prod(sizes) < 2**63:  # numbers sort several times faster than rows do
         packed = rows @ np.cumprod([1, *sizes[:0:-1]])[::-1]
     else:
-        packed = rows.astype(">u4", order="C").view(f"V{4 * len(sizes)}").ravel()
+        packed = as_bytes(rows.astype(">u4", order="C"))
     values, place = np.unique(packed, return_inverse=True)
     sample = np.empty(len(values), np.intp)
     sample[place] = np.arange(len(place))

@@ -37,7 +37,7 @@ def answer(case: dict[str, Any], asked: PokerQuestion) -> None:
 
 
 def _checked_street(case: dict[str, Any], asked: PokerQuestion) -> str:
-    """That of the line. Everything that can be refused is, before any asked."""
+    """That of the line. Everything that can be refused is, before any solving."""
     if asked.table not in PRESENTATION.views:
         raise InputError(f"there is no table {show(asked.table)}. {suggest(asked.table, PRESENTATION.views)}")
     (spot,) = spots_of(one_case_job("poker", case, None).cases(np.arange(1), check_size=True))

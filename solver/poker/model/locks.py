@@ -4,8 +4,7 @@ check, bet 30 | 99-22, gutshot | fold:0.7, call:0.3
 """
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -70,10 +69,8 @@ def place_locks(text: str, nodes: Nodes, board: tuple[int, ...], ranges: tuple[s
     return placed
 
 
-@contextmanager
-def _naming(text: str) -> Iterator[None]:
-    with naming(f"the lock {show(text)}"):
-        yield
+def _naming(text: str) -> AbstractContextManager[None]:
+    return naming(f"the lock {show(text)}")
 
 
 def _lock(text: str) -> Lock:
